@@ -11,22 +11,18 @@ from symkern.worksheet.models.scope import (
     Definition,
     Scope,
     is_kernel_name,
-    letter_of,
 )
 from symkern.worksheet.prose import conclusions, declarations, descriptions
 from symkern.worksheet.prose.argument import Argument
+from symkern.worksheet.prose.clauses import take_clause
 from symkern.worksheet.prose.definitions import Key, as_definition
 from symkern.worksheet.prose.false_rules import mark_false_rules
 from symkern.worksheet.prose.implied import mark_eigenvalues, mark_signs_of_eigenvalues
-from symkern.worksheet.prose.links import ORDERS, mark_link
 from symkern.worksheet.prose.moods import (
-    ASSERTED,
     CASE,
-    CHOSEN,
     CONDITION,
     GLOSS,
     GOAL,
-    POSSIBLE,
     is_about_names,
     moods_of,
 )
@@ -144,7 +140,6 @@ class _Part:
         stated = (c for s in sentences for c in conclusions.conclusions_in(s))
         is_denied = any(c.is_denied and c.condition is None for c in stated)
         self.progress = Progress(scope, seconds, earlier, _definitions_in(clauses), is_denied)
-        self.above: Tree | None = None  # what a leading relation continues
         self.shared: int | None = None  # how many conditions hold in all its cases
 
     @property
@@ -207,19 +202,19 @@ class _Part:
             if c not in later
         ]
         conditions, ranges = len(self.scope.conditions), dict(self.scope.ranges)
-        definitions, above = dict(self.scope.definitions), self.above
+        definitions, above = dict(self.scope.definitions), self.progress.above
         for clause, mood in early:
-            self._clause(clause, mood)
+            take_clause(self.progress, clause, mood)
         local = [
             key
             for key in self.scope.definitions.keys() - definitions.keys()
             if not key[1] and self.scope.is_point(key[0]) and self.scope.definitions[key].names
         ]
-        self.above = above
+        self.progress.above = above
         for clause, mood in (pair for pair in pairs if pair not in early):
             following = sentence.clauses[sentence.clauses.index(clause) + 1 :][:1]
             self.progress.pending = {key[0] for key in _definitions_in(following) if key[1] == 1}
-            self._clause(clause, mood)
+            take_clause(self.progress, clause, mood)
             if "period" in sentence.words:
                 declarations.apply_period(self.sentences, self.scope)
         if "period" in sentence.words:
@@ -281,75 +276,3 @@ class _Part:
         return bool(
             found and not is_kernel_name(found[0][0]) and found[0] not in self.scope.definitions
         )
-
-    def _clause(self, clause: Clause, mood: str) -> None:
-        if not clause.links:
-            self.progress.has_other_topic |= any(
-                tree.kind in ("negative", "add", "power", "function")
-                and self.scope.kernel in tree.names
-                for tree in clause.subjects
-            )
-            self.above = (
-                clause.subjects[-1]
-                if clause.subjects and not clause.is_remark and clause.subjects[-1].args
-                else self.above
-            )
-            return
-        first = clause.links[0]
-        self.progress.seen += clause.trees
-        if first.sign in ("in", "subset", ":") or letter_of(clause.trees[0].text) == "calX":
-            return declarations.declare_membership(clause, self.scope)
-        if first.sign == "other" and (mood != ASSERTED or re.search("perp|⊥", clause.text)):
-            return declarations.declare_otherwise(clause, self.scope)
-        is_counting = (
-            clause.more
-            and clause.subjects
-            and clause.subjects[-1].text in "ijklmn"
-            and first.sign == "="
-        )
-        is_counting = (
-            is_counting
-            or first.side.kind == "times"
-            and first.side.has("dots")
-            and clause.trees[0].text in tuple("ijklmn")
-        )
-        if is_counting or declarations.declare_list(clause, self.scope):
-            return
-        if mood in (CHOSEN, CONDITION, GLOSS) and declarations.declare_alike(clause, self.scope):
-            return
-        if first.sign in ORDERS and declarations.declare_bounds(clause, self.scope):
-            return
-        is_range = all(link.sign in ORDERS for link in clause.links) and any(
-            t.stem for t in clause.trees
-        )
-        left = clause.subjects[-1] if clause.subjects else self.above
-        for at, link in enumerate(clause.links):
-            if link.sign in ("in", "subset", "other", ":"):
-                break
-            is_head = not at and bool(clause.subjects)
-            own = (
-                mood
-                if is_head
-                and (len(clause.links) == 1 or mood != CONDITION)
-                or mood in (GOAL, POSSIBLE)
-                or is_range
-                else ASSERTED
-            )
-            is_long = len(clause.links) > 2 or link.sign == "=" and bool(at)
-            if own == GOAL and not is_head and clause.is_display and is_long:
-                own = ASSERTED  # a calculation has begun
-            own = GOAL if clause.is_remark and own == ASSERTED else own
-            own = (
-                GOAL
-                if mood == GOAL and not at and not clause.subjects and not clause.is_display
-                else own
-            )
-            self.progress.settled = None if is_head else self.progress.settled
-            self.progress.guarded(
-                link.line,
-                link.text,
-                partial(mark_link, self.progress, left, link, own, is_head, clause),
-            )
-            if link.side.kind != "unread" or link.sign != "=" or left is None or left.stem:
-                left = link.side  # or else the next side is compared with the last that was read
-        self.above = left if not clause.is_remark else self.above

@@ -48,6 +48,7 @@ class Progress:
     stale: set[str] = field(default_factory=set)  # what only the part before this one defined
     unsolved: list[Relation] = field(default_factory=list)  # equations that are no identities
     settled: Tree | None = None  # the side of this chain after which the steps were not followed
+    above: Tree | None = None  # what a leading relation continues
     has_concluded: bool = False
     has_other_topic: bool = False  # whether it has turned to a formula of the kernel, as -K is
     is_supposing: bool = False  # whether it has supposed the opposite, to reach a contradiction

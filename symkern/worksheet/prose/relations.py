@@ -29,6 +29,7 @@ from symkern.worksheet.prose import exact, namings
 from symkern.worksheet.prose.definitions import Key, choices
 from symkern.worksheet.report import PLAUSIBLE, PROVED, UNKNOWN, Mark
 
+ORDERS = ("<", "<=", ">", ">=")
 _IDENTITY_WORLDS, _INEQUALITY_WORLDS, _SEARCHED_WORLDS = 5, 42, 8
 _ENTRYWISE = "It holds entry by entry, but not for the matrix product: say which is meant."
 

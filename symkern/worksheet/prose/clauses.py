@@ -1,0 +1,91 @@
+"""Takes in one clause: as a declaration, or link by link as a chain of relations."""
+
+import re
+from functools import partial
+
+from symkern.worksheet.documents.sentences import Clause
+from symkern.worksheet.documents.trees import Tree
+from symkern.worksheet.models.scope import Scope, letter_of
+from symkern.worksheet.prose import declarations
+from symkern.worksheet.prose.links import mark_link
+from symkern.worksheet.prose.moods import ASSERTED, CHOSEN, CONDITION, GLOSS, GOAL, POSSIBLE
+from symkern.worksheet.prose.progress import Progress
+from symkern.worksheet.prose.relations import ORDERS
+
+_OF_MEMBERSHIP = ("in", "subset", ":")
+
+
+def take_clause(progress: Progress, clause: Clause, mood: str) -> None:
+    if not clause.links:
+        return _note_formula(progress, clause)
+    progress.seen += clause.trees
+    if not _declares(clause, mood, progress.scope):
+        _mark_chain(progress, clause, mood)
+
+
+def _note_formula(progress: Progress, clause: Clause) -> None:
+    progress.has_other_topic |= any(
+        tree.kind in ("negative", "add", "power", "function")
+        and progress.scope.kernel in tree.names
+        for tree in clause.subjects
+    )
+    if clause.subjects and clause.subjects[-1].args and not clause.is_remark:
+        progress.above = clause.subjects[-1]
+
+
+def _declares(clause: Clause, mood: str, scope: Scope) -> bool:
+    """Whether it only says what its names are, which the scope then knows."""
+    sign = clause.links[0].sign
+    if sign in _OF_MEMBERSHIP or letter_of(clause.trees[0].text) == "calX":
+        declarations.declare_membership(clause, scope)
+        return True
+    if sign == "other" and (mood != ASSERTED or re.search("perp|⊥", clause.text)):
+        declarations.declare_otherwise(clause, scope)
+        return True
+    return (
+        _is_counting(clause)
+        or declarations.declare_list(clause, scope)
+        or mood in (CHOSEN, CONDITION, GLOSS)
+        and declarations.declare_alike(clause, scope)
+        or sign in ORDERS
+        and declarations.declare_bounds(clause, scope)
+    )
+
+
+def _is_counting(clause: Clause) -> bool:
+    """As in i = 1, ..., n, with or without its commas."""
+    first = clause.links[0]
+    if clause.more and clause.subjects and first.sign == "=":
+        return clause.subjects[-1].text in "ijklmn"
+    is_run = first.side.kind == "times" and first.side.has("dots")
+    return is_run and clause.trees[0].text in tuple("ijklmn")
+
+
+def _mood_of_link(clause: Clause, at: int, mood: str) -> str:
+    """The words before a chain speak of its first link. The rest is mostly worked out."""
+    is_head = not at and bool(clause.subjects)
+    if mood == GOAL:
+        is_long = len(clause.links) > 2 or clause.links[at].sign == "=" and at
+        is_calculation = clause.is_display and not is_head and is_long
+        return ASSERTED if is_calculation and not clause.is_remark else GOAL
+    is_range = all(link.sign in ORDERS for link in clause.links) and any(
+        tree.stem for tree in clause.trees
+    )
+    is_covered = is_head and (len(clause.links) == 1 or mood != CONDITION)
+    own = mood if is_covered or is_range or mood == POSSIBLE else ASSERTED
+    return GOAL if clause.is_remark and own == ASSERTED else own
+
+
+def _mark_chain(progress: Progress, clause: Clause, mood: str) -> None:
+    left: Tree | None = clause.subjects[-1] if clause.subjects else progress.above
+    for at, link in enumerate(clause.links):
+        if link.sign in (*_OF_MEMBERSHIP, "other"):
+            break
+        is_head = not at and bool(clause.subjects)
+        own = _mood_of_link(clause, at, mood)
+        mark = partial(mark_link, progress, left, link, own, is_head, clause)
+        progress.guarded(link.line, link.text, mark)
+        if link.side.kind != "unread" or link.sign != "=" or left is None or left.stem:
+            left = link.side  # or else the next side is compared with the last that was read
+    if not clause.is_remark:
+        progress.above = left

@@ -1,0 +1,201 @@
+"""What a relation that does not hold may have been meant as, other than a claim.
+
+Each intent is a function that gives the mark if the text bears it out, and else None.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from symkern.worksheet.documents.trees import INDEX_LETTERS, Tree
+from symkern.worksheet.models import scope as said
+from symkern.worksheet.models.habits import POINTS
+from symkern.worksheet.models.scope import MAPS, Definition, is_kernel_name, letter_of
+from symkern.worksheet.models.trials import FAILS, HOLDS, Outcome
+from symkern.worksheet.models.values import INNER
+from symkern.worksheet.prose import namings
+from symkern.worksheet.prose.defining import is_new_meaning
+from symkern.worksheet.prose.definitions import Key, labels_in
+from symkern.worksheet.prose.moods import ASSERTED, CHOSEN, CONDITION, GLOSS, GOAL, POSSIBLE
+from symkern.worksheet.prose.progress import Progress
+from symkern.worksheet.prose.relations import ORDERS, Relation
+from symkern.worksheet.report import UNCHECKED, UNKNOWN, Mark
+
+TAKEN_IN = Mark(UNCHECKED, [])  # a hypothesis that the tests below honour, which needs no mark
+AS_A_GOAL = Mark(UNCHECKED, ["It was read as a goal or a remark, and not as a step."])
+_IF_A_KERNEL = Mark(UNCHECKED, ["It was read as what would hold if this were a kernel."])
+_SPECIAL_CASE = re.compile(r"(constant|ones|zero|basis|eigen) ?vectors?|the (diagonal|origin)")
+_OF_ANY_KERNEL = re.compile(
+    r"\b((an?|any|every|all) (\w+ )?(kernel|psd matri\w+)s?|kernels) +"
+    r"(must|satisf\w+|has|have|are)\b|\b(would|were|is false)\b|§\d+ *, *fails|might try"
+)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A relation in its place. `shape` is what it would define, were it a definition."""
+
+    progress: Progress
+    relation: Relation
+    mood: str
+    is_head: bool  # whether its left side opens the chain
+    shape: tuple[Key, Definition] | None
+
+    @property
+    def is_opening_equation(self) -> bool:
+        return self.is_head and self.relation.sign == "="
+
+
+def new_names(outcome: Outcome) -> set[str]:
+    """What the right side depends on and the left does not, but for maps and indices."""
+    sides = outcome.world.sides
+    new = sides[1] - sides[0] if len(sides) == 2 else set()
+    return {n for n in new if letter_of(n) not in (*MAPS, *POINTS, *INDEX_LETTERS)}
+
+
+def _new_definition(statement: Statement, outcome: Outcome) -> Mark | None:
+    progress, shape, right = statement.progress, statement.shape, statement.relation.right
+    if shape is None:
+        return None
+    key, definition = shape
+    # With a constant or a function that the kernel in hand lacks, it is the next problem or rule.
+    is_another = bool(
+        outcome.status == FAILS
+        and key[1] == 2
+        and is_kernel_name(key[0])
+        and new_names(outcome)
+        and not right.has("sum", "integral")
+        and (right.names & progress.scope.habits.points or not right.has("function"))
+    )
+    if not (is_another or is_new_meaning(progress, shape, statement.mood, outcome.world.sides)):
+        return None
+    old = progress.scope.definitions.get(key)
+    if old and old.body and old.variables == definition.variables:
+        progress.unsolved.append(Relation(old.body, "=", right, definition.line))
+    progress.define(shape)
+    progress.borrowed |= {key[0]} if is_another else set()
+    return Mark(UNCHECKED, [f"It was read as a new definition of {key[0]}."])
+
+
+def _inner_product(statement: Statement, outcome: Outcome) -> Mark | None:
+    left = statement.relation.left
+    is_of_names = left.kind == "inner" and all(arg.label for arg in left.args)
+    if not (is_of_names and statement.is_opening_equation and statement.mood in (CHOSEN, GLOSS)):
+        return None
+    statement.progress.scope.lost[INNER] = statement.relation.line
+    return Mark(UNCHECKED, ["It was read as a definition of the inner product."])
+
+
+def _goal(statement: Statement, outcome: Outcome) -> Mark | None:
+    return AS_A_GOAL if statement.mood == GOAL else None
+
+
+def _assignment(statement: Statement, outcome: Outcome) -> Mark | None:
+    """As in phi(x) = sqrt(c)*phi(x), which nobody means as an identity."""
+    relation, progress = statement.relation, statement.progress
+    call, right = relation.left.bare, relation.right
+    is_inside = call.kind == "call" and call in right.walk() and call != right.bare
+    if not (statement.is_opening_equation and is_inside):
+        return None
+    progress.scope.lost[call.args[0].label or ""] = relation.line
+    if statement.mood != ASSERTED or "new" in progress.sentence:
+        return Mark(UNCHECKED, ["It was read as giving the name a new meaning."])
+    return Mark(UNKNOWN, ["One name seems to stand for two things. Give each its own."])
+
+
+def _form_of_a_function(statement: Statement, outcome: Outcome) -> Mark | None:
+    """Of the arbitrary p in `p(k) = a_0 + a_1*k + ...`."""
+    relation = statement.relation
+    call = relation.left.args[0] if relation.left.kind == "either" else relation.left
+    label = call.args[0].label if call.kind == "call" and statement.is_opening_equation else None
+    if not label or label not in outcome.world.sampled or label in relation.right.names:
+        return None
+    if is_kernel_name(label) or label in MAPS:
+        return None
+    statement.progress.scope.lost[label] = relation.line
+    return Mark(UNCHECKED, [f"It was read as the form that {label} has."])
+
+
+def _is_calculation(statement: Statement, outcome: Outcome) -> bool:
+    """Whether it works something out, whatever words lead up to it."""
+    relation, mood, sampled = statement.relation, statement.mood, outcome.world.sampled
+    left, right = relation.left, relation.right
+    head = left.bare.args[0].label if left.bare.kind == "call" else None
+    if mood == CHOSEN and head in MAPS and not statement.progress.scope.is_defined(head or ""):
+        return False
+    if not sampled and (mood == GLOSS or mood != CONDITION and relation.sign == "="):
+        return True
+    is_expansion = right.has("sum", "integral") and all(is_any for _, is_any in sampled.values())
+    is_of_a_formula = is_expansion or left.has("sum", "transpose", "call", "inner")
+    return relation.sign == "=" and right.kind != "number" and is_of_a_formula
+
+
+def _assumption(statement: Statement, outcome: Outcome) -> Mark | None:
+    is_supposed = statement.mood in (CHOSEN, CONDITION, GLOSS, POSSIBLE)
+    if not is_supposed or statement.shape or _is_calculation(statement, outcome):
+        return None
+    scope, relation = statement.progress.scope, statement.relation
+    names, call = set(outcome.world.sampled), relation.left.bare
+    if outcome.status == FAILS and relation.sign == "=" and relation.right.kind == "number":
+        for other in namings.constraints(scope, names):
+            if relation.tried(other).status == HOLDS:
+                scope.qualities, scope.region = other.qualities, other.region
+                return TAKEN_IN
+    if outcome.status == FAILS and names and relation.sign in (*ORDERS, "!="):
+        scope.conditions.append(Tree("relation", relation.sign, (relation.left, relation.right)))
+        return TAKEN_IN
+    is_diagonal = call.kind == "call" and call.args[1] == call.args[-1]
+    if is_diagonal and relation.right.text == "1" and call.args[0].label:
+        scope.declare(call.args[0].label, said.KERNEL, said.UNIT)
+        return TAKEN_IN
+    if relation.left.has("matrix"):
+        return Mark(UNKNOWN, ["A matrix of blocks could not be tested: give one in numbers."])
+    scope.lost |= dict.fromkeys(names or labels_in(relation.left), relation.line)
+    return Mark(UNCHECKED, ["It was read as an assumption, which the tests cannot use."])
+
+
+def _consequence_of_a_supposition(statement: Statement, outcome: Outcome) -> Mark | None:
+    progress, world = statement.progress, outcome.world
+    is_of_kernel = outcome.status == FAILS and progress.scope.kernel in world.used
+    is_property = statement.relation.sign in (">=", "<=") or world.sampled.keys() & set(MAPS)
+    return _IF_A_KERNEL if progress.is_supposing and is_of_kernel and is_property else None
+
+
+def _quoted_property(statement: Statement, outcome: Outcome) -> Mark | None:
+    """What every kernel has, in a text that shows that this one lacks it."""
+    progress, relation = statement.progress, statement.relation
+    is_value = relation.sign == "=" and not relation.right.names  # a calculation, and no property
+    is_quoted = progress.is_denied and not is_value and _OF_ANY_KERNEL.search(progress.sentence)
+    return _IF_A_KERNEL if is_quoted and outcome.status == FAILS else None
+
+
+def _special_case(statement: Statement, outcome: Outcome) -> Mark | None:
+    is_open = outcome.status == FAILS and outcome.world.sampled
+    if not (is_open and _SPECIAL_CASE.search(statement.progress.sentence)):
+        return None
+    return Mark(UNKNOWN, ["It may be meant for the case that the words name. Write that out."])
+
+
+def _later_map(statement: Statement, outcome: Outcome) -> Mark | None:
+    if not (renamed := statement.progress.pending & outcome.world.used):
+        return None
+    return Mark(UNKNOWN, [f"It may mean the {min(renamed)} that is defined after it."])
+
+
+# The first that applies decides.
+_INTENTS: tuple[Callable[[Statement, Outcome], Mark | None], ...] = (
+    _new_definition,
+    _inner_product,
+    _goal,
+    _assignment,
+    _form_of_a_function,
+    _assumption,
+    _consequence_of_a_supposition,
+    _quoted_property,
+    _special_case,
+    _later_map,
+)
+
+
+def as_no_claim(statement: Statement, outcome: Outcome) -> Mark | None:
+    return next(filter(None, (intent(statement, outcome) for intent in _INTENTS)), None)
