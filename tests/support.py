@@ -94,3 +94,8 @@ def survives_eigenvalue_check(formula, generator: random.Random):
             if min(mpmath.eigsy(gram, eigvals_only=True)) < -noise:
                 return False
     return True
+
+
+def statuses(text):
+    """The marks that a solution gets, with time enough for a slow machine."""
+    return {step.status for step in sk.check_proof(text, 200).steps}

@@ -1,16 +1,13 @@
 """What a solution says in words of its domain, its constants and its cases counts."""
 
 import pytest
+from support import statuses
 
 import symkern as sk
 
 SUM = r"Then $z^T K z = a z^T K_1 z + b z^T K_2 z \ge 0$. So $k$ is a kernel."
 ROOT = r"Take $\phi(x) = (x, \sqrt{c})$. Then $k(x,y) = \langle\phi(x),\phi(y)\rangle$. "
 BUT = r"But $k(-1,-1) = -2 < 0$. So $k$ is not a kernel."
-
-
-def statuses(text):
-    return {step.status for step in sk.check_proof(text, 200).steps}
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,12 @@
 """A text is marked by what it means: no other reading rescues a false one or sinks a sound one."""
 
 import pytest
+from support import statuses
 
 import symkern as sk
 
 SUBSETS = r"Let $A, B \subseteq \{1,\dots,n\}$. Then "
 BALANCED = r"$\sum_{i,j} c_i c_j (x_i - x_j)^2 = -2 (\sum_i c_i x_i)^2$"
-
-
-def statuses(text):
-    return {step.status for step in sk.check_proof(text, 200).steps}
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ PAIRS = [
 ]  # fmt: skip
 
 
-def statuses(text):
+def marks_in_order(text):
     return [step.status for step in sk.check_proof(text, 200).steps]
 
 
@@ -127,7 +127,7 @@ def test_what_is_left_implicit_is_followed(text):
     ],
 )
 def test_what_may_mean_something_else_is_unknown(text):
-    found = set(statuses(text))
+    found = set(marks_in_order(text))
     assert "unknown" in found and not found & {"wrong", "gap"}
 
 
@@ -146,7 +146,7 @@ def test_what_may_mean_something_else_is_unknown(text):
     ],
 )
 def test_a_false_rule_is_marked_where_it_is_stated(rule, is_false):
-    found = statuses(f"\\section{{One}}\nWe have $xy = yx$.\n{rule}")
+    found = marks_in_order(f"\\section{{One}}\nWe have $xy = yx$.\n{rule}")
     assert bool({"wrong", "gap"} & set(found)) == is_false
 
 
@@ -155,4 +155,4 @@ def test_a_fault_is_found_after_a_step_that_was_unclear():
         r"Let $K(x,y)=f(x)f(y)$. \begin{align} z^TKz &= z^TK_{ij}z \\"
         r"&= \sum_{i,j}z_if(x_i)f(x_j)z_j \\ &= \sum_i (z_if(x_i))^2 \end{align}"
     )
-    assert statuses(text)[1:] == ["unknown", "plausible", "wrong"]
+    assert marks_in_order(text)[1:] == ["unknown", "plausible", "wrong"]

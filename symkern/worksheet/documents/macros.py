@@ -24,6 +24,7 @@ _USUAL = {
     "RR": (0, r"\mathbb{R}"), "N": (0, r"\mathbb{N}"), "Z": (0, r"\mathbb{Z}"), "T": (0, r"\top"),
     "Reals": (0, r"\mathbb{R}"), "reals": (0, r"\mathbb{R}"), "X": (0, r"\mathcal{X}"),
     **dict.fromkeys(("ind", "indic", "one", "1"), (0, r"\mathbb{1}")),
+    "mc": (1, r"\mathcal{#1}"),
     **dict.fromkeys(("trans", "tran", "transp", "transpose"), (0, r"^\top")),
     **dict.fromkeys(
         "inner innerproduct innerprod ip inp inprod iprod dotp dotprod scal braket lra".split(),

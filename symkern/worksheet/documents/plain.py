@@ -82,6 +82,8 @@ def _is_english(words: list[str], at: int) -> bool:
         return not re.match(r"[RNZ]\b|[RNZ][\^_+]|[\[({]-?\w+,|\\", after)
     if word in ("trace", "rank") and re.fullmatch(r"[A-Z](_?\d)?", after):
         return False
+    if word in ("rank", "trace", "norm", "sum") and _RELATION.fullmatch(after):
+        return before in ("has", "have", "its", "Its", "the", "The", "with", "of")
     if is_plain_word(word):
         return (
             not is_operand

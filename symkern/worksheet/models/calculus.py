@@ -163,17 +163,23 @@ def limit(world: "World", tree: Tree, local: "Local") -> Value:
         raise Mismatch("a limit needs its variable, as in n -> oo")
     target = number(world(below.args[1], local))
     steps = (30, 60) if body.has("sum") else (1e5, 1e6)
-    places = steps if math.isinf(target) else [target + 1 / step for step in steps]
+    places = [math.copysign(s, target) if math.isinf(target) else target + 1 / s for s in steps]
     largest = world.largest
 
     def at(place: float) -> Value:
         return world(body, local | {below.args[0].text: np.float64(place)})
 
+    def distance(first: Value, second: Value) -> float:
+        return float(np.abs(plus(first, times(-1.0, second))).max())
+
     near, nearer = map(at, places)
-    world.slack += 3 * np.abs(plus(near, times(-1.0, nearer))).max() + 1e-16 * world.largest
+    error = 3 * distance(near, nearer) + 1e-16 * world.largest
     if math.isinf(target) and not body.has("sum"):  # a wide bump looks settled from inside
-        gap = np.abs(plus(at(_FAR_OUT), times(-1.0, nearer))).max()
-        if gap > world.slack + 1e-3 * np.abs(nearer).max():
+        far, farther = (at(math.copysign(_FAR_OUT / part, target)) for part in (7, 1))
+        if distance(farther, nearer) > error + 1e-3 * np.abs(nearer).max():
             raise Undefined
+        if (sharper := 3 * distance(far, farther) + 1e-5 * np.abs(farther).max()) < error:
+            nearer, error = farther, sharper
+    world.slack += error
     world.largest = largest  # the huge terms on the way would excuse any error
     return nearer

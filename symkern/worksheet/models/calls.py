@@ -61,6 +61,8 @@ def power(world: "World", tree: Tree, local: "Local") -> Value:
         return value ** number(world(exponent, local))
     if base.stem and np.ndim(value) == 1 and exponent.text in ("i", "j"):  # x^i for x_i
         return world(Tree("upper", "", (base, exponent)), local)
+    if base.text == "10" and not exponent.names:
+        world.unit = min(world.unit, 10.0 ** -abs(number(world(exponent, local))))
     return raised(value, world(exponent, local))
 
 

@@ -18,6 +18,7 @@ def point(world: "World", label: str) -> Value:
     scope = world.scope
     if label in world.fixed:
         return world.fixed[label]
+    label = "x" if world.is_collapsed and label not in scope.ranges else label
     within = scope.ranges.get(label, scope.domain)
     if within is None and scope.habits.needs_domain:
         options = ("", "the points are positive", "the points lie in (0, 1)")

@@ -36,6 +36,7 @@ class Habits:
     coordinates: int = 0  # how many there are, if each is written out
     dimensions: frozenset[str] = frozenset()  # the n of R^n
     length: int = 0  # the number of weights, if a sum over them gives it
+    map_letter: str = "phi"  # that of the map of an arbitrary kernel
 
     @classmethod
     def of(cls, trees: Iterable[Tree]) -> "Habits":
@@ -82,6 +83,7 @@ class Habits:
                 p.args[1].text for p in parts if p.kind == "power" and p.args[0].text in _REALS
             ),
             _length_in(parts, weights),
+            "psi" if {p.text for p in parts} & {"phi", "Phi", "psi"} == {"psi"} else "phi",
         )
 
 

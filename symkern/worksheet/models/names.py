@@ -17,6 +17,7 @@ from symkern.worksheet.models.values import (
     Identity,
     OutOfRange,
     Value,
+    flat,
     inner,
     is_number,
     item,
@@ -220,6 +221,10 @@ class Names:
     def _of_points(
         self, tree: Tree, letter: str, written: tuple[Tree, ...], local: "Local"
     ) -> Value:
+        is_apart = written[0].text == "0" and not self.scope.is_defined(f"{letter}_0")
+        if is_apart and letter not in self.scope.habits.weights:  # x_0 is a point of its own
+            found = self.world.noted(f"{letter}_0", self.world.point(f"{letter}_0"), True)
+            return self.indexed(found, self.places(written[1:], local))
         if not all(self._is_index(index, local) for index in written) or not self._is_member(
             tree, letter
         ):
@@ -329,7 +334,12 @@ class Names:
 
     def features(self, kernel: str, point: Value) -> Value:
         """An arbitrary K_1 is the kernel of the arbitrary phi_1."""
+        partner = self.scope.habits.map_letter + kernel.removeprefix(letter_of(kernel))
+        if "_" in kernel and (partner, 1) in self.scope.definitions.keys() - set(self.open):
+            if self.world.choose(f"own {kernel}", "", f"{partner} is the map of {kernel}"):
+                return flat(self.called(partner, point))
         self.world.noted(kernel, None, False)
-        partner = "phi" + kernel.removeprefix(letter_of(kernel))
         found = samples.features(self.world.seed, partner, point, self.world.size)
+        if (zero := self.scope.null_points.get(kernel)) is not None:
+            found = found * np.linalg.norm(flat(point - self.world(zero, {})))
         return found / np.linalg.norm(found) if self.scope.says(kernel, said.UNIT) else found

@@ -88,10 +88,12 @@ class Scope:
     is_discrete: bool = False
     region: str = ""  # SPHERE, BALL, SIMPLEX or CORNERS
     is_sorted: bool = False  # whether x_1 < x_2 < ...
+    has_distinct_points: bool = False  # whether its part says anywhere that some differ
     has_derivatives: bool = False  # whether the words speak of them
     is_entrywise: bool | None = None  # what the words say of products of matrices
     inner: Definition | None = None  # of an inner product of functions
     zeros: dict[str, float] = field(default_factory=dict)  # where an arbitrary function vanishes
+    null_points: dict[str, Tree] = field(default_factory=dict)  # where any kernel is to vanish
     kernel: str | None = None  # the one that the part is about
     matrix: str | None = None  # the last that was written out
 

@@ -169,7 +169,8 @@ def compared(
     left, right = alike(left, right)
     if not (np.isfinite(left).all() and np.isfinite(right).all()):
         raise Undefined
-    size = max(np.abs(left).max(), np.abs(right).max(), world.largest, 1e-4)
+    terms = max(world.largest, 1e-4) * float(np.clip(1e4 * world.unit, 1e-8, 1))
+    size = max(np.abs(left).max(), np.abs(right).max(), terms)
     allowed = 1e-7 * size + world.slack * max(1.0, min(size, 10.0))
     if sign == "~" or sign == "=" and world.rounding < 0.1:
         allowed += (

@@ -71,6 +71,8 @@ class World:
         self.sides: list[set[str]] = []  # the names that each side of a relation sampled
         self.largest = self.slack = self.rounding = 0.0
         self.steps, self.is_guess, self.variable = 0, False, "t"
+        self.is_collapsed = False  # whether all the arbitrary points are one
+        self.unit = 1.0  # the smallest power of 10 that scales a formula
         self.fixed: dict[str, Value] = {}  # what some names are in place of a sample
         self.switches: list[float] | None = None  # gathered while an integral looks for kinks
         self.known: dict[Any, Any] = {}
@@ -82,7 +84,7 @@ class World:
     def within(self, scope: Scope) -> "World":
         """The same choices, under other definitions."""
         other = World(scope, self.reading, self.seed)
-        other.asked = self.asked
+        other.asked, other.is_collapsed = self.asked, self.is_collapsed
         return other
 
     def value_from(self, other: "World", tree: Tree, local: Local) -> Value:
@@ -182,6 +184,7 @@ class World:
     def _number(self, tree: Tree, local: Local) -> Value:
         if places := len(tree.text.partition(".")[2]):
             self.rounding = max(self.rounding, 10.0**-places)
+            self.unit = min(self.unit, 10.0**-places)
         return np.float64(tree.text)
 
     def _name(self, tree: Tree, local: Local) -> Value:

@@ -4,18 +4,26 @@ import re
 from functools import partial
 
 from symkern.worksheet.documents.sentences import Clause
-from symkern.worksheet.documents.trees import Tree
-from symkern.worksheet.models.scope import Scope, letter_of
+from symkern.worksheet.documents.trees import Tree, name
+from symkern.worksheet.models.scope import Definition, Scope, letter_of
 from symkern.worksheet.prose import declarations
+from symkern.worksheet.prose.implied import as_gram_matrix
 from symkern.worksheet.prose.links import mark_link
+from symkern.worksheet.prose.matrices import UNNAMED, is_written_out, speaks_of_another
 from symkern.worksheet.prose.moods import ASSERTED, CHOSEN, CONDITION, GLOSS, GOAL, POSSIBLE
 from symkern.worksheet.prose.progress import Progress
-from symkern.worksheet.prose.relations import ORDERS
+from symkern.worksheet.prose.relations import ORDERS, Relation
+from symkern.worksheet.report import UNCHECKED, Mark
 
+_GRAM_MATRIX = re.compile(
+    r"\b(gram|kernel) matrix(?! +(of|for) +§)\b[^.]*§"
+    r"|\b(points|get|gives?|obtain) (the )?matrix +(is +)?§"
+)
 _OF_MEMBERSHIP = ("in", "subset", ":")
 
 
 def take_clause(progress: Progress, clause: Clause, mood: str) -> None:
+    progress.mentioned += clause.trees
     if not clause.links:
         return _note_formula(progress, clause)
     progress.seen += clause.trees
@@ -31,6 +39,23 @@ def _note_formula(progress: Progress, clause: Clause) -> None:
     )
     if clause.subjects and clause.subjects[-1].args and not clause.is_remark:
         progress.above = clause.subjects[-1]
+    if len(clause.subjects) == 1 and is_written_out(clause.subjects[0]):
+        progress.guarded(clause.line, clause.text, partial(_take_matrix, progress, clause))
+
+
+def _take_matrix(progress: Progress, clause: Clause) -> Mark | None:
+    """One without a name. It is checked if the words call it the Gram matrix."""
+    (table,) = clause.subjects
+    shape = (UNNAMED, 0), Definition(table, clause.line)
+    tables = [tree for tree in progress.mentioned if is_written_out(tree)]
+    is_gram = _GRAM_MATRIX.search(progress.sentence) and len(tables) == 1
+    is_gram = is_gram and not speaks_of_another(progress.sentence)
+    relation = Relation(name(UNNAMED), "=", table, clause.line)
+    if is_gram and (mark := as_gram_matrix(progress, relation, shape)):
+        return mark if mark.status != UNCHECKED else None
+    progress.define(shape)
+    progress.scope.matrix = UNNAMED
+    return None
 
 
 def _declares(clause: Clause, mood: str, scope: Scope) -> bool:
@@ -76,6 +101,12 @@ def _mood_of_link(clause: Clause, at: int, mood: str) -> str:
     return GOAL if clause.is_remark and own == ASSERTED else own
 
 
+def _goes_on_from(clause: Clause, at: int) -> bool:
+    """As `form >= 0 = ...` does, where a new row rewrites the form and not the 0."""
+    link, after = clause.links[at], clause.links[at + 1 : at + 2]
+    return not at and any(a.sign == "=" and a.line > link.line and a.side.names for a in after)
+
+
 def _mark_chain(progress: Progress, clause: Clause, mood: str) -> None:
     left: Tree | None = clause.subjects[-1] if clause.subjects else progress.above
     for at, link in enumerate(clause.links):
@@ -85,6 +116,8 @@ def _mark_chain(progress: Progress, clause: Clause, mood: str) -> None:
         own = _mood_of_link(clause, at, mood)
         mark = partial(mark_link, progress, left, link, own, is_head, clause)
         progress.guarded(link.line, link.text, mark)
+        if link.sign in ORDERS and link.side.text == "0" and _goes_on_from(clause, at):
+            progress.settled = left
         if link.side.kind != "unread" or link.sign != "=" or left is None or left.stem:
             left = link.side  # or else the next side is compared with the last that was read
     if not clause.is_remark:

@@ -44,7 +44,10 @@ _CONCLUDING = (
     r"\b(therefore|thus|hence|so|conclude|shows|proves|makes|follows)\b.*"
     r"\b(kernel|mercer|definite(ness)?|semidefinite(ness)?|psd|answer is yes)\b"
 )
-_ON_CONDITION = re.compile(r" +(?:iff|if and only if|if|when|exactly when) +§(\d+)\W*$")
+_ON_CONDITION = re.compile(
+    r" +(?P<words>iff|if and only if|(?:only |exactly |precisely )?(?:if|when)"
+    r"|(?:only|exactly) for) +§(?P<clause>\d+)\W*$"
+)
 _ANOTHER = re.compile(r"\b(difference|gaussian|which|first|former)\b")
 _ASKING = re.compile(r"\b(look(ing)? for|find all|determine|for wh(ich|at))\b")
 
@@ -65,6 +68,8 @@ class Conclusion:
     is_vague: bool = False  # its words may point to another function than the one in hand
     condition: Clause | None = None  # under which alone it is claimed
     is_strict: bool = False
+    is_sufficient: bool = True  # of that condition
+    is_necessary: bool = False
 
 
 def conclusions_in(sentence: Sentence) -> Iterator[Conclusion]:
@@ -89,7 +94,7 @@ def conclusions_in(sentence: Sentence) -> Iterator[Conclusion]:
             words[found.end() :],
         ) or re.search(r"\b(iff|only if|(exactly|precisely) (when|if|for))\b", words[found.end() :])
         bound = _ON_CONDITION.match(words, found.end())
-        condition = sentence.clauses[int(bound[1])] if bound else None
+        condition = sentence.clauses[int(bound["clause"])] if bound else None
         is_hedged = (None if condition else is_hedged) or _ASKING.search(words, 0, start)
         mood = ASSERTED if _BY_A_REASON.search(words, 0, start) else mood_at(words, start)
         is_conditional = mood == CONDITION and re.search(
@@ -148,6 +153,8 @@ def conclusions_in(sentence: Sentence) -> Iterator[Conclusion]:
                 subject is None and bool(_ANOTHER.search(words, start, found.start())),
                 condition,
                 "strictly" in found[0],
+                not (bound and bound["words"].startswith("only")),
+                bool(bound and bound["words"] not in ("if", "when")),
             )
 
 

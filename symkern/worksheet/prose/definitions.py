@@ -6,7 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from symkern.worksheet.documents.trees import INDEX_LETTERS, Tree, free_indices, labelled, name
+from symkern.worksheet.documents.trees import (
+    INDEX_LETTERS,
+    NOTHING,
+    Tree,
+    free_indices,
+    labelled,
+    name,
+)
 from symkern.worksheet.models import scope as said
 from symkern.worksheet.models.habits import POINTS
 from symkern.worksheet.models.scope import MAPS, Definition, Scope, is_kernel_name, letter_of
@@ -44,6 +51,8 @@ def mentions(body: Tree, label: str) -> bool:
 def as_definition(head: Tree, body: Tree, line: int) -> tuple[Key, Definition] | None:
     """If the equation has the shape of one."""
     head = head.bare
+    if head.kind == "power" and head.args[1].text == "2" and _is_distance(head.args[0].bare):
+        return as_definition(head.args[0], Tree("function", "root", (body, head.args[1])), line)
     if head.kind == "sub" and (call := head.args[0].bare).kind == "call":  # phi(x)_i is phi_i(x)
         head = replace(
             call, args=(replace(head, args=(call.args[0], *head.args[1:])), *call.args[1:])
@@ -59,7 +68,7 @@ def as_definition(head: Tree, body: Tree, line: int) -> tuple[Key, Definition] |
     stem, arguments = (head.args[0].stem, head.args[1:]) if head.kind == "call" else (head.stem, ())
     if (
         stem is None
-        or (stem[0] in ("pi", "one") or stem[0] == "e" and not body.names)
+        or (stem[0] in ("pi", "one") or stem[0] == "e" and not body.names and not body.has("list"))
         and not stem[1]
         or any(i.args for i in stem[1])
     ):
@@ -70,7 +79,13 @@ def as_definition(head: Tree, body: Tree, line: int) -> tuple[Key, Definition] |
         "transpose",
     ):
         arguments = tuple(part for part in listed.walk() if part.kind == "sub") or arguments
-    if any(a.stem is None for a in arguments) or len(set(arguments)) < len(arguments):
+    is_of_features = _is_distance(head) and all(a.bare.kind == "call" for a in arguments)
+    is_of_features = is_of_features and not _outside(body, arguments) & set(POINTS)
+    if (
+        any(a.stem is None for a in arguments)
+        and not is_of_features
+        or len(set(arguments)) < len(arguments)
+    ):
         return None
     letter, written = stem
     runs = [
@@ -105,6 +120,16 @@ def as_definition(head: Tree, body: Tree, line: int) -> tuple[Key, Definition] |
         counted = (p.args[0].bare for p in body.walk() if p.kind == "factorial")
         indices = tuple({p.text for p in counted if p.text in INDEX_LETTERS})[:1]
     return (label, len(variables)), Definition(body, line, indices, variables)
+
+
+def _is_distance(call: Tree) -> bool:
+    is_of_pair = call.kind == "call" and len(call.args) == 3
+    return is_of_pair and letter_of(call.args[0].label or "") in ("d", "D", "dist", "dis", "rho")
+
+
+def _outside(body: Tree, parts: tuple[Tree, ...]) -> frozenset[str]:
+    """The names that stand elsewhere than in these parts."""
+    return body.replaced(dict.fromkeys(parts, NOTHING)).names
 
 
 def _curried(head: Tree, body: Tree) -> Tree | None:

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symkern.worksheet.documents.trees import ONE, Tree, free_indices, name
+from symkern.worksheet.documents.trees import NOTHING, ONE, Tree, bound_by, free_indices, name
 from symkern.worksheet.models.habits import factors_of
 from symkern.worksheet.models.scope import Scope, is_kernel_name, letter_of
 from symkern.worksheet.models.trials import FAILS, Outcome, example_in
@@ -21,6 +21,9 @@ def not_holding(scope: Scope, relation: Relation, outcome: Outcome, is_head: boo
     world = outcome.world
     if outcome.status != FAILS and (singular := _inverted_singular(scope, relation)):
         return Mark(WRONG, [singular])
+    is_closed = relation.sign == "=" and {"i", "j"}.isdisjoint(free_indices(relation.left))
+    if is_closed and _leaves_its_sums(relation.right):
+        return Mark(WRONG, ["A factor that depends on i and j stands outside the sums over them."])
     if outcome.status != FAILS:
         return Mark(UNKNOWN, [f"It could not be tested: {outcome.detail}."])
     on_left, on_right = loose_names(scope, outcome)
@@ -96,9 +99,10 @@ def _loose_notation(scope: Scope, relation: Relation, outcome: Outcome) -> str |
         return "It seems to add two inequalities. Write their sum as one."
     if twin := _twin_on_one_side(world):
         return f"{twin} Give one thing one name."
-    others = () if _leaves_its_sums(relation.right) else (relation.right, relation.left)
+    others = (relation.right, relation.left)
     for own, theirs, other in zip(world.sides, world.sides[::-1], others, strict=False):
-        if (indices := (own - theirs) & set("ijkl")) and other.has("sum", "transpose", "inner"):
+        indices = {i for i in (own - theirs) & set("ijkl") if world.sampled[i][0] is not None}
+        if indices and other.has("sum", "transpose", "inner"):
             return f"{min(indices)} is summed on one side alone. Write each sum out."
     if slip := _slip_of_the_pen(scope, relation, world):
         return f"It fails as written, but holds with {slip} in one place: correct the index."
@@ -114,10 +118,13 @@ def _loose_notation(scope: Scope, relation: Relation, outcome: Outcome) -> str |
 
 def _leaves_its_sums(side: Tree) -> bool:
     """Whether a factor in i and j was taken out of the sums over them, which is no mere habit."""
-    factors = factors_of(side)
+    if side.kind == "add" or side.kind == "sum" and {"i", "j"}.isdisjoint(bound_by(side.args[1])):
+        terms = side.args if side.kind == "add" else side.args[:1]
+        return side.args[1] != NOTHING and any(map(_leaves_its_sums, terms))
+    factors = factors_of(side) if side.kind != "sum" else []
+    bound = {i for f in factors for p in f.walk() if p.kind == "sum" for i in bound_by(p.args[1])}
     outside = (set(free_indices(f)) for f in factors if not f.has("sum"))
-    is_bracketed = side.kind == "times" and side.has("sum")
-    return is_bracketed and any(indices >= {"i", "j"} for indices in outside)
+    return bool(bound & {"i", "j"}) and any(indices >= {"i", "j"} for indices in outside)
 
 
 def _twin_on_one_side(world: World) -> str | None:
@@ -191,7 +198,7 @@ def _other_meaning(scope: Scope, relation: Relation, world: World, is_head: bool
 
 def _as_map(label: str) -> str:
     """An arbitrary K_1 and its phi_1 are one thing."""
-    is_either = is_kernel_name(label) or letter_of(label) == "Phi"
+    is_either = is_kernel_name(label) or letter_of(label) in ("Phi", "psi")
     return "phi" + label.removeprefix(letter_of(label)) if is_either else label
 
 

@@ -1,82 +1,147 @@
-"""Rules that students state in words, and that do not hold."""
+"""Rules that students state in words. A false one is wrong, and an unfamiliar one unknown."""
 
 import re
+from collections.abc import Iterator
 
 from symkern.worksheet.documents.sentences import Sentence
 from symkern.worksheet.prose.argument import NON_NEGATIVE
 from symkern.worksheet.prose.moods import GOAL, mood_at
 from symkern.worksheet.prose.progress import Progress
-from symkern.worksheet.report import GAP, WRONG, Mark
+from symkern.worksheet.report import GAP, UNKNOWN, WRONG, Mark
 
-_KERNELS = r"(?:two |any )?(?:valid |psd |pd |mercer |positive \w*definite )?kernels"
-_ONE = r"(?:an?|any|every) (?:valid |psd |positive |nonnegative )?kernel"
-_IS_ONE = (
-    r" (?:is|are) (?:again |also |always |still |itself )*(?:an? )?(?:valid |psd )?"
-    r"(?:kernels?|psd|one|positive \w*definite)"
+_PSD = r"(?:psd|pd|positive \w*definite)"
+_ANY = r"\b(?:an?|any|every|all)"
+_OPERANDS = (
+    rf"(?:(?:an?|any|every|one|two|three|several|valid|mercer|symmetric|strictly|{_PSD}|positive"
+    rf"|nonnegative|nonzero) )*(?:kernels?(?: functions?)?|(?P<matrix>(?:{_PSD}|gram|kernel) "
+    r"matri(?:x|ces)))(?: (?:by|and|with|from) another(?: one| kernel)?)?"
 )
-_CLOSED = r"closed under (?:(?!whereas|while|though|although|except)[a-z]+,? ){0,8}"
-_FALSE_RULES = {
-    r"\b(?:an?|any|every) (?:symmetric )?matrix (?:whose entries are|with) (?:all |only )?"
-    rf"(?:positive|nonnegative)(?: entries)?{_IS_ONE}": NON_NEGATIVE,
-    rf"{_CLOSED}(?:differences?|subtraction)|differences? of {_KERNELS}{_IS_ONE}": (
+_IS_ONE = (
+    r" (?:is|are|gives|yields|produces|remains|results in|will be) (?:again |also |always |still "
+    rf"|itself )*(?:an? |another )?(?:valid |{_PSD} )?(?:kernels?|one|valid|{_PSD})\b(?! matri| of)"
+)
+_RULES = (
+    re.compile(rf"(?P<operation>(?:\b[a-z-]+ ){{1,7}})of {_OPERANDS}{_IS_ONE}"),
+    re.compile(rf"\b(?P<operation>[a-z]+ing) {_OPERANDS}{_IS_ONE}"),
+    re.compile(
+        r"(?:kernels|(?P<matrix>psd|definite matrices))\b[^§]*?\bclosed under "
+        r"(?P<operation>(?:(?!whereas|while|though|although|except|but|not?\b|if|when|provided"
+        r"|as long)[a-z]+,? ?){1,14})"
+    ),
+)
+_LEAD_IN = re.compile(r".*\b(?:that|since|because|as|so|then|thus|hence|therefore|and|is|by)\b")
+_SERIES = "Only a power series with coefficients >= 0 takes every kernel to a kernel."
+_BAD_FOR_BOTH = {
+    r"differences?|subtract\w+|negat(ive|ion)$": (
         "A difference of kernels need not be one: 0 - x*y is not."
     ),
-    rf"{_CLOSED}(?:quotients?|division|ratios?)|(?:quotient|ratio)s? of {_KERNELS}{_IS_ONE}"
-    rf"|reciprocal of {_ONE}{_IS_ONE}": (
-        "A quotient of kernels need not be one: 1/(1 + x*y) fails at the points 0 and 1."
-    ),
-    rf"\b(?:an?|any|every) (?:symmetric )?matrix with (?:a )?(?:positive|nonnegative) determinant"
-    rf"{_IS_ONE}": "A determinant does not decide it: that of [[-1, 0], [0, -1]] is 1.",
-    rf"matrix product of (?:two )?(?:psd|positive \w*definite) matrices{_IS_ONE}": (
+    r"matrix product": (
         "That holds for the entrywise product. The matrix product need not be symmetric."
     ),
-    rf"(?:any|every) (?:linear combination of {_KERNELS}|(?:real |scalar )+multiple of {_ONE})"
-    rf"{_IS_ONE}": "The coefficients must be >= 0: -x*y is no kernel.",
-    rf"(?<!of the )\b(?:log|logarithm|square root|absolute value) of {_ONE}{_IS_ONE}": (
-        "Only a power series with coefficients >= 0 takes every kernel to a kernel."
+}
+_BAD_FOR_KERNELS = {
+    r"quotients?|divi(sion|ding)|ratios?|reciprocals?": (
+        "A quotient of kernels need not be one: 1/(1 + x*y) fails at the points 0 and 1."
     ),
-    rf"(?:max|maximum|min|minimum) of (?:two |any )?(?:valid )?kernels{_IS_ONE}": (
+    r"max|maximum|maxima|min|minimum|minima": (
         "The larger or the smaller of two kernels need not be one."
     ),
-    rf"(?:any|every|an) (?:increasing|monotone|positive|continuous) function of {_ONE}{_IS_ONE}": (
-        "Only a power series with coefficients >= 0 takes every kernel to a kernel."
+    r"log|logarithms?|square roots?|absolute values?|(co)?sine$|tanh"
+    r"|(increasing|monotone|continuous|convex|any|every)( positive)? function": _SERIES,
+    r"(an?|any|every) positive function$": _SERIES,
+}
+# These are right with a sign or a whole exponent, which students often state elsewhere.
+_BAD_IF_ANY = {
+    r"(linear combination|(real |scalar )*multiple)$": (
+        "The coefficients must be >= 0: -x*y is no kernel."
+    ),
+    r"(polynomial|real power)$": _SERIES,
+}
+_RESTRICTED = re.compile(r"\b(nonnegative|positive(?! \w*definite)|integer|natural)\b|§")
+_KNOWN = re.compile(
+    r"\b(sums?|addition|products?|multipl\w+|combinations?|mixtures?|averages?|means?|integrals?"
+    r"|expectations?|limits?|exp\w*|powers?|squares?|cubes?|polynomials?|series|coefficients"
+    r"|compositions?|scal\w+|rescaling|normali\w+|restrictions?|pullback|warping|matri(x|ces)"
+    r"|versions?|definition|functions?|family|set|cone|class|number|sequence)$"
+)
+_FALSE_FACTS = {
+    rf"{_ANY} (?:symmetric )?matrix (?:whose entries are|with) (?:all |only )?"
+    rf"(?:positive|nonnegative)(?: entries)?{_IS_ONE}": NON_NEGATIVE,
+    rf"{_ANY} (?:symmetric )?matrix with (?:a )?(?:positive|nonnegative) determinant{_IS_ONE}": (
+        "A determinant does not decide it: that of [[-1, 0], [0, -1]] is 1."
+    ),
+    rf"{_ANY} symmetric (?:function|matrix){_IS_ONE}": (
+        "Symmetry is not enough: [[1, 2], [2, 1]] is indefinite."
+    ),
+    rf"(?:{_ANY} (?:gram|kernel|psd|positive semidefinite) matrix is|(?:gram|kernel|psd) matrices "
+    r"are) (?:always )?(?:invertible|nonsingular)\b": (
+        "A semidefinite matrix may be singular, as [[1, 1], [1, 1]] is."
+    ),
+    rf"(?:{_ANY} (?:valid )?(?:kernel|psd matrix)|(?:^|(?<=since )|(?<=because )|(?<=all ))kernels)"
+    r" (?:only |always )?(?:takes?|ha(?:s|ve)) (?:only )?(?:positive|nonnegative)"
+    r" (?:values|entries)(?! on| along| at)": (
+        "A kernel may take negative values: x*y is -1 at (1, -1)."
     ),
 }
 _HEDGED = re.compile(
-    r"\b(not|never|no|cannot|false|wrong|whether|if|unless|only|would|were|unlike|but)\b|\?"
+    r"\b(not|never|no|cannot|false|wrong|whether|if|unless|would|were|unlike|but)\b|\?"
     r"|\b(disprov|refut|tempt|think|thought|guess|expect|hope|claim|statement|counterexample)"
+)
+_QUALIFIED = re.compile(
+    r"(?!.*\b(by zero|nonzero|vanish))"  # that a quotient has a value does not make it a kernel
+    r" *,? *(only|if|when|provided|unless|as long|for|with|is false)"
 )
 _WITHOUT_LOSS = re.compile(
     r"without loss of generality|\bwlog\b|(suffices|enough) to (consider|check|take)"
+)
+_BY_LEADING_MINORS = re.compile(
+    r"(nonnegative|none (of them )?is negative)\b[^.§]*\b(so|hence|thus|therefore)\b[^.]*"
+    r"\b(psd|semidefinite)\b"
 )
 
 
 def mark_false_rules(progress: Progress, sentence: Sentence) -> None:
     words = " ".join(sentence.words.split())
-    for pattern, why in _FALSE_RULES.items() if not words.endswith("?") else ():
-        found = re.search(pattern, words)
-        found = found if found and not _HEDGED.search(words, 0, found.end()) else None
-        found = (
-            found
-            if found
-            and not re.match(
-                r" *,? *(only|if|when|provided|unless|as long|for|with|is false)",
-                words[found.end() :],
-            )
-            else None
-        )
-        is_of_kernels = found and (
-            "closed" not in found[0] or re.search("kernels|psd", words[: found.start()])
-        )
-        if found and is_of_kernels and mood_at(words, found.start()) != GOAL:
-            _mark(progress, sentence, found[0], Mark(WRONG, [why]))
-    if found := _WITHOUT_LOSS.search(words):
+    for found, mark in _flaws_in(words) if not words.endswith("?") else ():
+        is_hedged = _HEDGED.search(words, 0, found.end()) or _QUALIFIED.match(words, found.end())
+        if not is_hedged and mood_at(words, found.start()) != GOAL:
+            _mark(progress, sentence, found[0], mark)
+    if found_loss := _WITHOUT_LOSS.search(words):
         for clause in sentence.clauses:
             is_sign = [(link.sign[0], link.side.text) for link in clause.links] == [(">", "0")]
             stem = clause.subjects[-1].stem if clause.subjects else None
             if is_sign and stem and stem[1] and stem[0] in progress.scope.habits.weights:
                 why = "Weights of mixed signs are the ones that matter, and cannot be left out."
-                _mark(progress, sentence, found[0], Mark(GAP, [why]))
+                _mark(progress, sentence, found_loss[0], Mark(GAP, [why]))
+    by_minors = _BY_LEADING_MINORS.search(words)
+    if by_minors and "leading" in progress.words and not re.search(r"\b(not|if)\b", words):
+        why = "Leading minors must be > 0 to decide it: those of [[0, 0], [0, -1]] are all 0."
+        _mark(progress, sentence, by_minors[0], Mark(GAP, [why]))
+
+
+def _flaws_in(words: str) -> Iterator[tuple[re.Match[str], Mark]]:
+    for pattern, why in _FALSE_FACTS.items():
+        if found := re.search(pattern, words):
+            yield found, Mark(WRONG, [why])
+    for rule in _RULES:
+        for found in rule.finditer(words):
+            if mark := _mark_of_rule(found, words):
+                yield found, mark
+
+
+def _mark_of_rule(found: re.Match[str], words: str) -> Mark | None:
+    """None for a rule that holds."""
+    is_named = found.re is _RULES[0]  # then its last word is the operation
+    operation = (_LEAD_IN.sub("", found["operation"]) if is_named else found["operation"]).strip()
+    bad = _BAD_FOR_BOTH | ({} if found["matrix"] else _BAD_FOR_KERNELS)
+    if re.match(r"(any|every) ", operation) and not _RESTRICTED.search(words):
+        bad |= _BAD_IF_ANY
+    why = next((why for p, why in bad.items() if re.search(rf"\b({p})\b", operation)), None)
+    if why and " of " not in operation:
+        return Mark(WRONG, [why])
+    if why or is_named and operation and not (found["matrix"] or _KNOWN.search(operation)):
+        return Mark(UNKNOWN, ["This is no rule that is known. State it as a formula."])
+    return None
 
 
 def _mark(progress: Progress, sentence: Sentence, words: str, mark: Mark) -> None:

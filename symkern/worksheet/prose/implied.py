@@ -1,30 +1,25 @@
 """Claims that look like definitions: a Gram matrix in numbers, a discriminant, an eigenvalue."""
 
-import re
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
-from symkern.worksheet.documents.sentences import Sentence
 from symkern.worksheet.documents.trees import Tree, name
 from symkern.worksheet.models.scope import (
     Definition,
+    Scope,
     letter_of,
 )
 from symkern.worksheet.models.trials import FAILS, HOLDS, value_of
 from symkern.worksheet.models.values import (
     Value,
-    is_number,
     is_semidefinite,
     number,
-    shown,
-    spectrum,
 )
 from symkern.worksheet.models.world import World
-from symkern.worksheet.prose import doubts, relations
+from symkern.worksheet.prose import doubts, matrices, relations, spectra
 from symkern.worksheet.prose.definitions import Key, define
-from symkern.worksheet.prose.moods import ASSERTED, mood_at
+from symkern.worksheet.prose.facts import of_matrices
 from symkern.worksheet.prose.progress import Progress
 from symkern.worksheet.prose.relations import Relation
 from symkern.worksheet.report import (
@@ -34,53 +29,39 @@ from symkern.worksheet.report import (
     Mark,
 )
 
-_ALL_POSITIVE = re.compile(
-    r"\b(?:all|both|its|the) (?:\w+ ){0,2}eigenvalues are (?:all |both )?(?:positive|nonnegative)\b"
-    r"(?! or| and)"
-)
-
 
 def as_gram_matrix(
     progress: Progress, relation: Relation, shape: tuple[Key, Definition]
 ) -> Mark | None:
     """A matrix of numbers, after points were chosen for a known kernel, claims to be theirs."""
     scope, (label, count), body = progress.scope, shape[0], relation.right.bare
-    kernel = (
-        label
-        if (label, 2) in scope.definitions
-        else scope.kernel
-        if label in ("K", "G", "M")
-        else None
-    )
-    is_matrix = body.kind in ("matrix", "list") and np.ndim(value_of(scope, body)) == 2
-    if count or not is_matrix:
+    if count or body.kind not in ("matrix", "list") or np.ndim(value_of(scope, body)) != 2:
         return None
-    is_theirs = kernel and len(scope.chosen) == len(body.args) and not body.has("call")
-    if is_theirs and kernel:
-        trial = scope.copy()
-        trial.definitions["#gram", 0] = Definition(
-            None, 0, compute=lambda world: world.names.gram(kernel)
-        )
-        outcome = replace(relation, left=name("#gram")).tried(trial)
+    is_usual = label in ("K", "G", "M", matrices.UNNAMED)
+    kernel = label if (label, 2) in scope.definitions else scope.kernel if is_usual else None
+    is_theirs = len(scope.chosen) == len(body.args) and not body.has("call")
+    claim = replace(relation, left=name(matrices.GRAM))
+    outcome = claim.tried(matrices.with_gram(scope, kernel)) if kernel and is_theirs else None
     progress.define(shape)
     scope.matrix = label
-    if (
-        not is_theirs
-        or outcome.world.sampled
-        and outcome.status != HOLDS
-        or outcome.status not in (HOLDS, FAILS)
-    ):
-        return Mark(UNCHECKED, [f"It was read as a definition of {label}."])
-    if outcome.status == HOLDS:
+    if outcome and outcome.status == HOLDS:
         progress.argument.note(scope, "=", relation.left, body, False, True)
         return Mark(PLAUSIBLE, [f"It is the Gram matrix of {kernel} at these points (numerical)."])
-    return Mark(
-        WRONG,
-        [
-            f"It was read as the Gram matrix of {kernel} at these points, but {outcome.detail} "
-            f"(numerical)."
-        ],
+    if outcome and outcome.status == FAILS and not outcome.world.sampled:
+        words = f"It was read as the Gram matrix of {kernel} at these points"
+        return Mark(WRONG, [f"{words}, but {outcome.detail} (numerical)."])
+    return as_choice_of_kernel(scope, label, body) or Mark(
+        UNCHECKED, [f"It was read as a definition of {label}."]
     )
+
+
+def as_choice_of_kernel(scope: Scope, label: str, table: Tree) -> Mark | None:
+    """The mark against numbers that are given to any kernel k_1, if no kernel has them."""
+    kernel = matrices.arbitrary_kernel_of(scope, label)
+    matrix = matrices.fixed_matrix(scope, table) if kernel else None
+    if matrix is None or is_semidefinite(matrix, 1e-2 if "." in repr(table) else 1e-9):
+        return None
+    return Mark(WRONG, [f"It was read as a Gram matrix of {kernel}, but it is not semidefinite."])
 
 
 def as_discriminant(
@@ -121,85 +102,21 @@ def as_discriminant(
 
 
 def as_eigenvalue(progress: Progress, label: str, values: list[Tree]) -> Mark | None:
-    matrix: Value = progress.scope.matrix and value_of(progress.scope, name(progress.scope.matrix))
+    scope = progress.scope
     is_pair = "eigenvalue" in progress.words and "+-" in repr(values)
     is_meant = letter_of(label) == "lambda" or is_pair
-    is_meant = is_meant and not any(v.names - {"pi", "e"} for v in values)
-    is_fixed = np.ndim(matrix) == 2 and not progress.scope.definitions[
-        progress.scope.matrix or "", 0
-    ].names - {"pi", "e"}
-    if not is_meant or not is_fixed or matrix.shape[0] != matrix.shape[1]:
+    if not is_meant or not scope.matrix or any(v.names - {"pi", "e"} for v in values):
         return None
-    true = np.linalg.eigvals(matrix)
-    stamp = progress.scope.definitions[progress.scope.matrix or "", 0].line
+    stamp = scope.definitions[scope.matrix, 0].line
     earlier = [
         found.body
-        for (other, _), found in progress.scope.definitions.items()
+        for (other, _), found in scope.definitions.items()
         if other != label and letter_of(other) == "lambda" and found.line == stamp
+        if found.body in values and "+-" not in repr(found.body)
     ]
-    for at, tree in enumerate(values):
-        repeats = [*earlier, *values[:at]].count(tree) if "+-" not in repr(tree) else 0
-        for sign in ("-", "+"):
-            signed = _with_sign(tree, sign)
-            places = max(
-                (len(p.text.partition(".")[2]) for p in tree.walk() if p.kind == "number"),
-                default=0,
-            )
-            if not is_number(value := value_of(progress.scope, signed)) or value is None:
-                return None
-            gaps = np.sort(np.abs(true - value))
-            if gaps[min(repeats, len(gaps) - 1)] > (1.5 * 10.0**-places if places else 1e-7):
-                return Mark(
-                    WRONG,
-                    [
-                        f"It was read as an eigenvalue of {progress.scope.matrix}, but those "
-                        f"are {shown(np.sort(true))} (numerical)."
-                    ],
-                )
-    if "_" in label and len(values) == 1:
-        define(progress.scope, (label, 0), Definition(values[0], stamp))
-    return Mark(PLAUSIBLE, [f"It is an eigenvalue of {progress.scope.matrix} (numerical)."])
-
-
-def mark_eigenvalues(progress: Progress, sentence: Sentence) -> None:
-    """As in "the eigenvalues are 3 and -1"."""
-    if found := re.search(
-        r"eigenvalues (?:of +§\d+ +)?(?:are|is|:)? *((?:§\d+ *(?:,|and)? *)+)", sentence.words
-    ):
-        for clause in (sentence.clauses[int(at)] for at in re.findall(r"§(\d+)", found[1])):
-            if not clause.links:
-                progress.guarded(
-                    clause.line,
-                    clause.text,
-                    partial(as_eigenvalue, progress, "lambda", list(clause.subjects)),
-                )
-
-
-def mark_signs_of_eigenvalues(progress: Progress, sentence: Sentence) -> None:
-    """As in "all its eigenvalues are positive", of the one matrix that is given in numbers."""
-    scope, words = progress.scope, sentence.words
-    found = _ALL_POSITIVE.search(words)
-    bodies = (definition.body for definition in scope.definitions.values())
-    tables = (
-        [body for body in bodies if body and np.ndim(value_of(scope, body)) == 2] if found else []
-    )
-    if not found or len(tables) != 1 or tables[0].names - {"pi", "e"}:
-        return
-    if mood_at(words, found.start()) != ASSERTED or re.search(r"\b(not|if|iff|when|must)\b", words):
-        return
-
-    def mark() -> Mark:
-        least = spectrum(matrix := value_of(scope, tables[0]))[0][-1]
-        if is_semidefinite(matrix, 1e-2 if "." in repr(tables[0]) else 1e-9):
-            return Mark(PLAUSIBLE, [f"The least is {shown(least)} (numerical)."])
-        return Mark(WRONG, [f"The matrix has the eigenvalue {shown(least)} (numerical)."])
-
-    progress.guarded(sentence.lines[found.end() - 1], found[0], mark)
-
-
-def _with_sign(tree: Tree, sign: str) -> Tree:
-    """With each ± as this sign."""
-    args = tuple(_with_sign(arg, sign) for arg in tree.args)
-    if tree.kind == "negative" and tree.text == "+-":
-        return Tree("negative", "-", args) if sign == "-" else args[0]
-    return Tree(tree.kind, tree.text, args)
+    test = spectra.has_eigenvalues(scope, [*filter(None, earlier), *values])
+    if (mark := of_matrices(*matrices.in_hand(scope, progress.mentioned), test)) is None:
+        return None
+    if "_" in label and len(values) == 1 and mark.status != WRONG:
+        define(scope, (label, 0), Definition(values[0], stamp))
+    return Mark(mark.status, [f"It was read as an eigenvalue of {scope.matrix}. ", *mark.words])

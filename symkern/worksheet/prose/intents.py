@@ -12,10 +12,11 @@ from symkern.worksheet.models import scope as said
 from symkern.worksheet.models.habits import POINTS
 from symkern.worksheet.models.scope import MAPS, Definition, is_kernel_name, letter_of
 from symkern.worksheet.models.trials import FAILS, HOLDS, Outcome
-from symkern.worksheet.models.values import INNER
+from symkern.worksheet.models.values import INNER, is_semidefinite
 from symkern.worksheet.prose import namings
 from symkern.worksheet.prose.defining import is_new_meaning
-from symkern.worksheet.prose.definitions import Key, labels_in
+from symkern.worksheet.prose.definitions import Key, as_definition, labels_in
+from symkern.worksheet.prose.matrices import fixed_matrix, is_written_out
 from symkern.worksheet.prose.moods import ASSERTED, CHOSEN, CONDITION, GLOSS, GOAL, POSSIBLE
 from symkern.worksheet.prose.progress import Progress
 from symkern.worksheet.prose.relations import ORDERS, Relation
@@ -75,6 +76,38 @@ def _new_definition(statement: Statement, outcome: Outcome) -> Mark | None:
     progress.define(shape)
     progress.borrowed |= {key[0]} if is_another else set()
     return Mark(UNCHECKED, [f"It was read as a new definition of {key[0]}."])
+
+
+def _name_of_the_kernel(statement: Statement, outcome: Outcome) -> Mark | None:
+    """A chain that ends in K(x, y), where the problem is not restated."""
+    progress, relation = statement.progress, statement.relation
+    found = as_definition(relation.right, relation.left, relation.line)
+    if not found or relation.sign != "=" or found[0] not in (("K", 2), ("k", 2), ("kappa", 2)):
+        return None
+    label, scope = found[0][0], progress.scope
+    is_free = label in outcome.world.sampled and not scope.says(label, said.KERNEL)
+    if not is_free or scope.kernel or not set(found[1].variables) <= found[1].names:
+        return None
+    progress.define(found)
+    return Mark(UNCHECKED, [f"Nothing above says what {label} is, so this was taken as given."])
+
+
+def _table_of_a_kernel(statement: Statement, outcome: Outcome) -> Mark | None:
+    """Numbers for the Gram matrix of any kernel k_1, which choose that kernel."""
+    scope, relation = statement.progress.scope, statement.relation
+    kernels = [label for label, (value, _) in outcome.world.sampled.items() if value is None]
+    is_table = relation.sign == "=" and len(kernels) == 1 and is_written_out(relation.right)
+    matrix = fixed_matrix(scope, relation.right) if is_table else None
+    if matrix is None or not is_kernel_name(kernels[0]) or not is_semidefinite(matrix):
+        return None
+    other = scope.copy()
+    other.definitions[kernels[0], 2] = namings.kernel_of_table(matrix, relation.line)
+    other.sizes["#points"] = len(matrix)
+    if relation.tried(other).status != HOLDS:
+        return None
+    scope.definitions, scope.sizes = other.definitions, other.sizes
+    statement.progress.argument.has_example = True
+    return Mark(UNCHECKED, [f"It was read as a choice of {kernels[0]}."])
 
 
 def _inner_product(statement: Statement, outcome: Outcome) -> Mark | None:
@@ -148,8 +181,15 @@ def _assumption(statement: Statement, outcome: Outcome) -> Mark | None:
     if is_diagonal and relation.right.text == "1" and call.args[0].label:
         scope.declare(call.args[0].label, said.KERNEL, said.UNIT)
         return TAKEN_IN
+    is_arbitrary = is_diagonal and call.args[2:] and not scope.is_defined(call.args[0].label or "")
+    if is_arbitrary and relation.right.text == "0" and relation.sign == "=":
+        scope.null_points[call.args[0].label or ""] = call.args[1]
+        return TAKEN_IN
     if relation.left.has("matrix"):
         return Mark(UNKNOWN, ["A matrix of blocks could not be tested: give one in numbers."])
+    # An equation that gives a function its values says nothing of the points.
+    is_of_function = relation.left.has("call", "bracket") and relation.right.has("sum", "integral")
+    names -= scope.habits.points if is_of_function else set()
     scope.lost |= dict.fromkeys(names or labels_in(relation.left), relation.line)
     return Mark(UNCHECKED, ["It was read as an assumption, which the tests cannot use."])
 
@@ -176,6 +216,14 @@ def _special_case(statement: Statement, outcome: Outcome) -> Mark | None:
     return Mark(UNKNOWN, ["It may be meant for the case that the words name. Write that out."])
 
 
+def _for_some(statement: Statement, outcome: Outcome) -> Mark | None:
+    """As in "f = sum(a_i*k_i) for some a", where the names are there to make it true."""
+    is_open = re.search(r"§\d+[ ,]*for some\b", statement.progress.sentence)
+    if not (is_open and statement.is_opening_equation and new_names(outcome)):
+        return None
+    return Mark(UNKNOWN, ["It may hold for some values of its new names. Say which."])
+
+
 def _later_map(statement: Statement, outcome: Outcome) -> Mark | None:
     if not (renamed := statement.progress.pending & outcome.world.used):
         return None
@@ -185,6 +233,8 @@ def _later_map(statement: Statement, outcome: Outcome) -> Mark | None:
 # The first that applies decides.
 _INTENTS: tuple[Callable[[Statement, Outcome], Mark | None], ...] = (
     _new_definition,
+    _name_of_the_kernel,
+    _table_of_a_kernel,
     _inner_product,
     _goal,
     _assignment,
@@ -193,6 +243,7 @@ _INTENTS: tuple[Callable[[Statement, Outcome], Mark | None], ...] = (
     _consequence_of_a_supposition,
     _quoted_property,
     _special_case,
+    _for_some,
     _later_map,
 )
 

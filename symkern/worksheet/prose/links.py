@@ -13,10 +13,11 @@ from symkern.worksheet.models.scope import (
     Scope,
     is_kernel_name,
 )
-from symkern.worksheet.models.trials import FAILS, HOLDS, Outcome
-from symkern.worksheet.prose import doubts, namings, relations
+from symkern.worksheet.models.trials import FAILS, HOLDS, UNTESTED, Outcome
+from symkern.worksheet.prose import doubts, leaps, namings, relations
 from symkern.worksheet.prose.defining import as_defining, is_coordinates, shape_of
 from symkern.worksheet.prose.definitions import as_definition, define, labels_in
+from symkern.worksheet.prose.edges import doubt_at_the_edge
 from symkern.worksheet.prose.intents import AS_A_GOAL, TAKEN_IN, Statement, as_no_claim, new_names
 from symkern.worksheet.prose.moods import (
     ASSERTED,
@@ -26,6 +27,7 @@ from symkern.worksheet.prose.moods import (
     GOAL,
     POSSIBLE,
 )
+from symkern.worksheet.prose.operators import Operator
 from symkern.worksheet.prose.progress import Progress
 from symkern.worksheet.prose.relations import Relation
 from symkern.worksheet.prose.solved import as_solution
@@ -88,6 +90,11 @@ def _mark(
         scope.lost[left.label or ""] = link.line
         return Mark(UNCHECKED, [f"It was read as a definition of the set {left.label}."])
     sign = "=" if link.sign in (":=", "=:") else link.sign
+    if progress.operator:
+        left, right = map(progress.operator.applied_in, (left, right))
+    elif sign == "=" and (operator := Operator.of(left, right)):
+        progress.operator = operator
+        return Mark(UNCHECKED, [f"It was read as a definition of {operator.head.operator.label}."])
     relation = Relation(left, sign, right, link.line, bool(re.search("succ|⪰|≻", link.text)))
     shape = (
         shape_of(progress, relation, link.sign, is_head, mood)
@@ -155,6 +162,10 @@ def _best_outcome(progress: Progress, relation: Relation) -> Outcome:
             if (again := relation.tried(other)).status == HOLDS:
                 scope.definitions = other.definitions
                 return again
+    if outcome.status == UNTESTED and scope.dimension is None and outcome.count >= 0:
+        other = replace(scope, dimension=0 if scope.has_vectors else -1)
+        if (again := relation.tried(other)).status == HOLDS:
+            return again
     return outcome
 
 
@@ -183,6 +194,10 @@ def _holding(statement: Statement, outcome: Outcome, is_existential: bool) -> Ma
     )
     if relations.leaves_the_domain(scope, relation):
         return Mark(UNKNOWN, ["It holds, but at a point outside the domain that was stated."])
+    if has_weights and (leap := leaps.in_form(progress, relation, outcome)):
+        return leap
+    if not is_existential and (doubt := doubt_at_the_edge(scope, relation, outcome)):
+        return Mark(UNKNOWN, [doubt])
     return relations.holding(scope, relation, outcome, is_existential)
 
 

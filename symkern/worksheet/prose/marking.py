@@ -12,12 +12,13 @@ from symkern.worksheet.models.scope import (
     Scope,
     is_kernel_name,
 )
-from symkern.worksheet.prose import conclusions, declarations, descriptions
+from symkern.worksheet.prose import conclusions, declarations, descriptions, leaps, phrases
 from symkern.worksheet.prose.argument import Argument
 from symkern.worksheet.prose.clauses import take_clause
 from symkern.worksheet.prose.definitions import Key, as_definition
+from symkern.worksheet.prose.facts import mark_facts
 from symkern.worksheet.prose.false_rules import mark_false_rules
-from symkern.worksheet.prose.implied import mark_eigenvalues, mark_signs_of_eigenvalues
+from symkern.worksheet.prose.matrices import UNNAMED
 from symkern.worksheet.prose.moods import (
     CASE,
     CONDITION,
@@ -36,6 +37,7 @@ from symkern.worksheet.report import (
 _UNMET = "No argument for this could be followed. Give the steps, and end with the conclusion."
 _NO_EXAMPLE = "No counterexample could be followed. Give one, with its points and values."
 _DENIAL = re.compile(r"\bcannot exist|not necessarily +(an? )?(valid|kernel|psd|positive)")
+_OF_ALL_MATRICES = re.compile(r"\b(any|every|all|larger|general) (\w+ )?matri")
 _OF_A_SIZE = r"\b(?:dim|dimension of|size of|length of) +§(\d+)"  # dim phi(x) = n defines no phi
 _NEXT_CASE = r", +(?:and|but|while) +(?:for|if|when) +§(\d+) *,? *[\w§]"
 _SUPPOSITION = re.compile(
@@ -111,6 +113,13 @@ def _bare_denial(part: "_Part") -> list[Step]:
     ]
 
 
+def _tells_points_apart(sentence: Sentence) -> bool:
+    has_sign = any(
+        link.sign == "!=" and link.side.text != "0" for c in sentence.clauses for link in c.links
+    )
+    return has_sign or bool(re.search(r"distinct|differ(ent)?\b|off.diagonal", sentence.words))
+
+
 def _definitions_in(clauses: list[Clause]) -> dict[Key, Definition]:
     """The first equation for each name that has the shape of a definition."""
     shapes = (
@@ -131,6 +140,7 @@ class _Part:
         seconds: float,
     ) -> None:
         self.sentences = sentences
+        phrases.write_out(sentences)
         clauses = [clause for sentence in sentences for clause in sentence.clauses]
         self.own_trees = [tree for clause in clauses for tree in clause.trees]
         self.own_trees += [
@@ -156,6 +166,8 @@ class _Part:
         self.scope.has_derivatives = any(
             re.search(r"derivative|differentia|slope", s.words) for s in self.sentences
         ) or any(tree.has("derivative") for tree in self.trees)
+        self.progress.may_use_schur = leaps.may_use_schur(self.sentences)
+        self.scope.has_distinct_points |= any(map(_tells_points_apart, self.sentences))
         for sentence in self.sentences:
             self.progress.cell, self.progress.words = (
                 sentence.cell,
@@ -168,7 +180,9 @@ class _Part:
                 False,
             )
         self.progress.close()
-        hints = [] if self.progress.has_concluded else self.sentences[::-1]
+        is_refuting = self.progress.has_concluded and self.progress.is_denied
+        unread = (s for s in self.sentences[::-1] if not any(conclusions.conclusions_in(s)))
+        hints = () if is_refuting or self.progress.argument.fault else unread
         for sentence in itertools.islice(filter(conclusions.hints_at_a_conclusion, hints), 1):
             text, self.progress.cell = sentence.shown(0, len(sentence.words)), sentence.cell
             self.progress.guarded(sentence.lines[0], text, self.progress.doubt_the_kernel)
@@ -178,6 +192,8 @@ class _Part:
         self.progress.sentence = sentence.words
         descriptions.declare_by_words(sentence, self.scope)
         self.progress.borrowed = set()
+        if self.scope.matrix == UNNAMED and _OF_ALL_MATRICES.search(sentence.words):
+            self.scope.matrix = None
         if CASE.match(sentence.words):  # it ends the case before it
             self.shared = len(self.scope.conditions) if self.shared is None else self.shared
             del self.scope.conditions[self.shared :]
@@ -201,7 +217,7 @@ class _Part:
             if mood in (GLOSS, CONDITION) and c.links and self._is_declarative(c, mood)
             if c not in later
         ]
-        conditions, ranges = len(self.scope.conditions), dict(self.scope.ranges)
+        conditions, self.progress.ranges = len(self.scope.conditions), dict(self.scope.ranges)
         definitions, above = dict(self.scope.definitions), self.progress.above
         for clause, mood in early:
             take_clause(self.progress, clause, mood)
@@ -219,8 +235,7 @@ class _Part:
                 declarations.apply_period(self.sentences, self.scope)
         if "period" in sentence.words:
             declarations.apply_period(self.sentences, self.scope)
-        mark_eigenvalues(self.progress, sentence)
-        mark_signs_of_eigenvalues(self.progress, sentence)
+        mark_facts(self.progress, sentence)
         mark_false_rules(self.progress, sentence)
         self.progress.argument.hear(
             re.sub(
@@ -241,7 +256,7 @@ class _Part:
             r"\b(if|when)\b", sentence.words
         ):
             del self.scope.conditions[conditions:]
-            self.scope.ranges = ranges
+            self.scope.ranges = self.progress.ranges
         for key in local:
             del self.scope.definitions[key]
         if re.search(r"\bif\b.*\bthen\b", sentence.words):  # one case, which ends here

@@ -97,6 +97,17 @@ def kernel_of_form(
     return (label, 2), Definition(None, line, compute=polarised, is_inferred=True)
 
 
+def kernel_of_table(matrix: Value, line: int) -> Definition:
+    """One with this Gram matrix, to which any other point is as the nearest of those."""
+
+    def entry(world: World, *pair: Value) -> Value:
+        points = np.array([np.ravel(point) for point in world.names.points()])
+        row, column = (np.linalg.norm(points - np.ravel(p), axis=1).argmin() for p in pair)
+        return matrix[row, column]
+
+    return Definition(None, line, compute=entry)
+
+
 def constraints(scope: Scope, names: set[str]) -> Iterator[Scope]:
     """Scopes in which one vector has entries that sum to 0, or has length 1."""
     for label in sorted(names):

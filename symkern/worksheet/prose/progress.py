@@ -1,7 +1,9 @@
 """How far one part of a solution has come: its names, its argument and its marks."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -10,15 +12,17 @@ from symkern.worksheet.documents.trees import Tree, name
 from symkern.worksheet.models.scope import (
     MAPS,
     Definition,
+    Range,
     Scope,
     is_kernel_name,
 )
 from symkern.worksheet.models.trials import HOLDS, value_of
 from symkern.worksheet.models.values import is_semidefinite
-from symkern.worksheet.prose import doubts, relations, verdicts
+from symkern.worksheet.prose import conditions, doubts, relations, verdicts
 from symkern.worksheet.prose.argument import Argument
 from symkern.worksheet.prose.conclusions import Conclusion
 from symkern.worksheet.prose.definitions import Key, define
+from symkern.worksheet.prose.operators import Operator
 from symkern.worksheet.prose.relations import Relation
 from symkern.worksheet.report import (
     ERROR,
@@ -31,6 +35,7 @@ from symkern.worksheet.report import (
     printable,
 )
 
+_NO_FEATURES = re.compile(r"^(?!.*feature).*\b(eigen ?\w+|profile|density|characteristic)\b")
 _FOREIGN = "Only English words are read, and these may hold a hypothesis. Without them it fails: "
 
 
@@ -45,9 +50,14 @@ class Progress:
     steps: list[Step] = field(default_factory=list)
     borrowed: set[str] = field(default_factory=set)  # names that this sentence gave a new meaning
     pending: set[str] = field(default_factory=set)  # the maps that it will go on to define
+    no_features: set[str] = field(default_factory=set)  # maps that are called something else
     stale: set[str] = field(default_factory=set)  # what only the part before this one defined
     unsolved: list[Relation] = field(default_factory=list)  # equations that are no identities
     settled: Tree | None = None  # the side of this chain after which the steps were not followed
+    ranges: dict[str, Range] = field(default_factory=dict)  # as they were before this sentence
+    form: tuple[Tree, set[str]] | None = None  # the last that was called >= 0, and its names
+    may_use_schur: bool = True  # whether it cites or derives anything on products
+    operator: Operator | None = None
     above: Tree | None = None  # what a leading relation continues
     has_concluded: bool = False
     has_other_topic: bool = False  # whether it has turned to a formula of the kernel, as -K is
@@ -58,7 +68,8 @@ class Progress:
     words: str = ""  # the latest prose
     sentence: str = ""  # the words of the present one
     defined: list[tuple[Key, Tree | None]] = field(default_factory=list)  # all so far, in order
-    seen: list[Tree] = field(default_factory=list)
+    seen: list[Tree] = field(default_factory=list)  # the sides of all relations so far
+    mentioned: list[Tree] = field(default_factory=list)  # and the other formulas too
     waiting: list[tuple[Conclusion, int | None, Mark | None]] = field(default_factory=list)
 
     def guarded(
@@ -93,6 +104,7 @@ class Progress:
             self.close()  # a new problem, with no heading of its own
             self.argument = Argument(used=self.argument.used & set(MAPS))
         define(self.scope, *shape)
+        self.no_features |= {label} if _NO_FEATURES.search(self.sentence) else set()
         self.defined.append((shape[0], shape[1].body))
         self.argument.used.discard(label)
         self.stale.discard(label)
@@ -111,11 +123,9 @@ class Progress:
         if conclusion.is_supposed and self.is_supposing and not conclusion.is_denied:
             return
         if conclusion.condition is not None:
-            return self.guarded(
-                conclusion.line,
-                conclusion.text,
-                lambda: verdicts.refuted_if(conclusion, self.scope),
-            )
+            before = replace(self.scope, ranges=self.ranges)
+            refuted = partial(conditions.refuted_under, conclusion, before)
+            return self.guarded(conclusion.line, conclusion.text, refuted)
         entries = self.scope.definitions.get((self.scope.matrix or "", 0))
         if conclusion.is_supposed and entries and (unknowns := entries.names - {"pi", "e"}):
             self.scope.lost |= dict.fromkeys(unknowns, conclusion.line)  # it is a condition on them
@@ -181,7 +191,7 @@ class Progress:
                 not definition
                 or not is_own
                 or definition.is_curried
-                or label in self.argument.used
+                or label in self.argument.used | self.no_features
                 or own
                 and label in own.names
             ):

@@ -31,7 +31,7 @@ from symkern.worksheet.models.world import World
 from symkern.worksheet.prose import exact
 from symkern.worksheet.prose.argument import LONE_ENTRY, Argument
 from symkern.worksheet.prose.conclusions import Conclusion
-from symkern.worksheet.prose.declarations import declare_bounds, on_domain
+from symkern.worksheet.prose.declarations import on_domain
 from symkern.worksheet.prose.relations import reading_of
 from symkern.worksheet.report import GAP, PLAUSIBLE, PROVED, UNKNOWN, WRONG, Mark, in_one_line
 
@@ -199,18 +199,6 @@ def truth_of(conclusion: Conclusion, scope: Scope) -> Mark | None:
         reason = outcome.detail if outcome.status != FAILS else "it was neither proved nor refuted"
         return Mark(UNKNOWN, [f"It could not be settled: {reason}."])
     return Mark(WRONG, [f"{example_in(world)}{outcome.detail} (numerical).{reading_of(outcome)}"])
-
-
-def refuted_if(conclusion: Conclusion, scope: Scope) -> Mark | None:
-    """Of a claim under bounds on its constants, as "a kernel if a < 0", if it is false."""
-    bounded, condition = scope.copy(), conclusion.condition
-    if condition is None or conclusion.is_denied or not condition.links:
-        return None
-    names = {name for tree in condition.trees for name in tree.names}
-    if not declare_bounds(condition, bounded) or not names <= bounded.ranges.keys():
-        return None
-    truth = truth_of(conclusion, bounded)
-    return truth if truth and truth.status == WRONG and not conclusion.is_vague else None
 
 
 def _do_entries_refute(scope: Scope, argument: Argument) -> bool:
