@@ -22,6 +22,10 @@ _NOTEBOOK_BYTES = 30 * FILE_BYTES  # most of a notebook is its pictures
 _LAYOUT = re.compile(
     r"\$\$|\\(documentclass|(sub)*section|newcommand|textbf|begin\{(document|[pb]matrix))"
 )
+# A second sentence that claims something of its own, or a series with no start.
+_UNLIKE_A_WORKSHEET = re.compile(
+    r"\$\. +[A-Z][^\n]{0,200}\bso is \$|\$.{0,200}\\sum_[a-z]\^\\infty"
+)
 
 
 def check_proof(
@@ -97,6 +101,7 @@ def _as_solution(given: str, text: str, kind: str) -> tuple[list[Span], list[Sen
         if kind == NOTEBOOK or len(text) > 2000 and is_laid_out
         else unread_lines(f"{given}\n{text}")
     )
+    lost += bool(_UNLIKE_A_WORKSHEET.search(text))
     if given and not is_laid_out:
         declared -= unread_lines(given)[1]
     has_reasons = re.search(r"(?mi)^[^$\n]* is (a kernel|of negative type) by [\w -]+$", text)

@@ -74,6 +74,8 @@ class OperatorReader(ScriptReader):
         )
 
     def function(self, text: str) -> Tree:
+        if self.next is None and text in ("det", "tr", "trace", "rank") and len(self.tokens) == 1:
+            return name(text)  # of the matrix in hand
         exponent = base = None
         while self.sees("^", "_"):
             exponent, base = (
@@ -90,7 +92,7 @@ class OperatorReader(ScriptReader):
             argument = times(self.factors(is_argument=True))
             arguments = (Tree("negative", "-", (argument,)) if is_negative else argument,)
         tree = Tree("function", text, arguments)
-        if base is not None and text in ("min", "max") and set(bound_by(base)) & set("ijk"):
+        if base is not None and text in ("min", "max") and set(bound_by(base)) & set("ijklmn"):
             return Tree("function", text, (Tree("family", "", (arguments[0], base, NOTHING)),))
         if base is not None and text != "log":
             raise Unreadable(f"{text} with a subscript is not read")

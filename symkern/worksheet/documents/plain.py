@@ -14,6 +14,10 @@ _NESTED_ROWS = re.compile(r"\[ *\[[^\[\]]*\](?:,?\s*\[[^\[\]]*\])+\s*\].*")
 _PRODUCT = re.compile(
     r"[a-z]?[xyz]{2,}|[ac-z][xz]|[acd-ln-z]y|uv|d[tuxs]|[A-Z]{1,2}[cvxz]|[A-Z]{2,3}"
 )
+_BARE_NAME = re.compile(  # in prose, without its dollar signs
+    r"(?<![\w\\(/'’-])((?:[kK](?:_?\d)?|[ABGMd])(?= (?:is|has|were|must|cannot|to be)\b)"
+    r"|(?:(?<=value of )|(?<=eigenvalue of ))[a-zK]\b(?! [a-z]{3}))"
+)
 _INITIALS = {
     "PSD",
     "PD",
@@ -82,7 +86,7 @@ def _is_english(words: list[str], at: int) -> bool:
         return not re.match(r"[RNZ]\b|[RNZ][\^_+]|[\[({]-?\w+,|\\", after)
     if word in ("trace", "rank") and re.fullmatch(r"[A-Z](_?\d)?", after):
         return False
-    if word in ("rank", "trace", "norm", "sum") and _RELATION.fullmatch(after):
+    if word in ("norm", "sum") and _RELATION.fullmatch(after):
         return before in ("has", "have", "its", "Its", "the", "The", "with", "of")
     if is_plain_word(word):
         return (
@@ -100,13 +104,14 @@ def _is_english(words: list[str], at: int) -> bool:
 def pieces_of(text: str, needs_relation: bool) -> Iterator[tuple[bool, str, int]]:
     """Words and formulas in turn: whether each is a formula, its text, and its line from 0.
 
-    With `needs_relation`, a line that states nothing is left as words.
+    With `needs_relation`, a line that states nothing is left as words, but for its subjects.
     """
     for number, line in enumerate(text.split("\n")):
         if number:
             yield False, "\n", number
         if needs_relation and not _RELATION.search(line):
-            yield False, line, number
+            pieces = enumerate(_BARE_NAME.split(line))
+            yield from ((bool(at % 2), piece, number) for at, piece in pieces)
             continue
         found = list(re.finditer(r"\S+", line))
         words, start, at = [word[0] for word in found], 0, 0

@@ -236,6 +236,9 @@ def unwrapped(tokens: list[Token]) -> list[Token]:
 
 
 def with_colon_as_relation(tokens: list[Token]) -> list[Token]:
+    texts = [token.text for token in tokens]
+    if {"=", ":", "->"} <= set(texts) and texts.index("=") < texts.index(":") < texts.index("->"):
+        return tokens[: texts.index(":")]  # a definition, and then its domain and range
     is_signature = any(t.is_sign(":") for t in tokens[:6]) and any(
         t.is_sign("->", "|->") for t in tokens
     )

@@ -86,6 +86,10 @@ class Sentence:
         self.words += words
         self.lines += [line] * len(words)
 
+    def rewrite(self, start: int, end: int, words: str) -> None:
+        self.lines[start:end] = [self.lines[min(start, len(self.lines) - 1)]] * len(words)
+        self.words = self.words[:start] + words + self.words[end:]
+
     def completes_last(self, clause: Clause) -> bool:
         """Joins `$= b$` to the `$a$` just before it."""
         last = (

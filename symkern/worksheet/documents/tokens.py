@@ -250,7 +250,8 @@ class Lexer:
             kind, text, word = NAME, run[0], run[0]
         self.at = self.start + len(word)
         yield self._token(kind, text)
-        if self.is_plain and kind == NAME and (digits := re.match(r"\d(?!\.?\d)", self._rest)):
+        is_numbered = self.is_plain or text == "K" or text == "k" and self._rest[1:2] == "("
+        if is_numbered and kind == NAME and (digits := re.match(r"\d(?!\.?\d)", self._rest)):
             self.at += 1  # x1 is x_1
             yield from (self._token(SIGN, "_"), self._token(NUMBER, digits[0]))
 

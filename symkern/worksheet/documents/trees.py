@@ -92,6 +92,11 @@ def name(text: str) -> Tree:
     return Tree("name", text)
 
 
+def numeral(text: str) -> Tree:
+    size = Tree("number", text.removeprefix("-"))
+    return Tree("negative", "-", (size,)) if text.startswith("-") else size
+
+
 def labelled(letter: str, indices: list[str]) -> str:
     return f"{letter}_{''.join(indices)}" if indices else letter
 

@@ -2,13 +2,14 @@
 
 import itertools
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from symkern.worksheet.documents.trees import Tree
-from symkern.worksheet.models.values import Mismatch, Value, number, whole
+from symkern.worksheet.models.values import Mismatch, OutOfRange, Value, number, whole
 
 if TYPE_CHECKING:
     from symkern.worksheet.models.world import Local, World
@@ -60,7 +61,7 @@ def filled(world: "World", trees: tuple[Tree, ...], local: "Local") -> list[Valu
         elif not done:
             raise Mismatch(_UNCLEAR)
         elif not rest or rest[0].kind == "dots":
-            done += _endless(world, done)
+            done += itertools.takewhile(partial(_exists, world, local), _endless(world, done[:]))
         else:
             last = rest.pop(0)
             if last == done[-1] and set(done) == {last} and not rest:  # (1, ..., 1)
@@ -74,6 +75,13 @@ def filled(world: "World", trees: tuple[Tree, ...], local: "Local") -> list[Valu
                 raise Mismatch(_UNCLEAR)
             done[-len(run) :] = _run(world, run, last, local)
     return [world(tree, local) for tree in done]
+
+
+def _exists(world: "World", local: "Local", item: Tree) -> bool:
+    """A list of coordinates ends with the last."""
+    with suppress(OutOfRange):
+        return not item.has("sub") or world(item, local) is not None
+    return False
 
 
 def _run(world: "World", run: list[Tree], last: Tree, local: "Local") -> Iterator[Tree]:

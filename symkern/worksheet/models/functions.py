@@ -10,6 +10,8 @@ from symkern.numeric.functions import IN_FLOATS
 from symkern.worksheet.documents.trees import Tree
 from symkern.worksheet.models.products import multiplied
 from symkern.worksheet.models.values import (
+    MATRICES,
+    Identity,
     Mismatch,
     Value,
     alike,
@@ -19,6 +21,7 @@ from symkern.worksheet.models.values import (
     number,
     plus,
     raised,
+    spectrum,
     square,
     stacked,
     times,
@@ -44,7 +47,9 @@ def _size(value: Value) -> int:
     return whole(value)
 
 
+LEAST_EIGENVALUE = "#least"
 _OWN: dict[str, Callable[..., Value]] = {
+    LEAST_EIGENVALUE: lambda matrix: spectrum(matrix)[0][-1],
     **dict.fromkeys(("tr", "Tr", "trace"), lambda matrix: np.trace(square(matrix))),
     "det": lambda matrix: matrix if is_number(matrix) else np.linalg.det(square(matrix)),
     "rank": lambda matrix: np.float64(np.linalg.matrix_rank(matrix)),
@@ -68,9 +73,12 @@ def applied(world: "World", tree: Tree, local: "Local") -> Value:
     name = _NAMES.get(tree.text, tree.text)
     if name == "ind":
         return np.float64(world.holds(tree.args[0], local))
-    values = world.each(tree.args, local)
+    is_of_matrix = name in ("det", "tr", "Tr", "trace", "rank")
+    values = world.each(tree.args, local | {MATRICES: True} if is_of_matrix else local)
     if name in ("min", "max", "abs", "sign", "sgn") and all(map(is_number, values)):
         world.note_switches(values[0] - values[1] if values[1:] else values[0])
+    if any(isinstance(value, Identity) for value in values):
+        raise Mismatch("the size of the identity matrix is not known")
     try:
         if name in _OWN:
             return _OWN[name](*values)

@@ -41,8 +41,10 @@ class Habits:
     @classmethod
     def of(cls, trees: Iterable[Tree]) -> "Habits":
         parts = [part for tree in trees for part in tree.walk()]
+        pairs: list[tuple[Tree, ...]]
         pairs = [p.args[1:] for p in parts if p.kind == "call" and len(p.args) == 3]
         sets = [p.args for p in parts if p.kind == "join" and p.text in ("cap", "cup", "triangle")]
+        pairs += [p.args[:2] for p in parts if p.text in ("min", "max") and p.names == {"s", "t"}]
         stems = [arg.stem for pair in pairs + sets for arg in pair if arg.stem]
         points = frozenset(POINTS) | {letter for letter, _ in stems if letter not in "ijlmn"}
         weights = frozenset().union(*map(weights_in, parts)) - {"x", "y", "x'"}

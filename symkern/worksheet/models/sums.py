@@ -147,6 +147,8 @@ def _range(
             if is_endless and space and space.within[0] >= 0
             else (1, None, False)
         )
+    elif below.kind == "name" and above != NOTHING and not _counts_through(index, tree.args[0]):
+        low = 1 - world.choose("first", "", "a sum with no start counts from 0")
     is_letter = above.label and above.label not in local and not world.scope.is_defined(above.label)
     if above != NOTHING and not is_letter:
         end = number(world(above, inside))

@@ -20,6 +20,8 @@ from symkern.worksheet.models.sets import contains
 from symkern.worksheet.models.values import (
     COMPARE,
     INNER,
+    MATRICES,
+    PAIR,
     Identity,
     Mismatch,
     NeedsVariable,
@@ -219,7 +221,7 @@ class World:
         call = tree.args[0]
         if call.kind == "call" and call.args[0].text == self.scope.matrix and call.args[2:]:
             return times(self(call.args[0], local), stacked(self.each(call.args[1:], local)))
-        value = self(tree.args[0], local)
+        value = self(tree.args[0], local if PAIR in local else local | {MATRICES: True})
         # (1, 2)^T is how a column is written in a line of text.
         is_listed = tree.args[0].bare.kind == "list" and np.ndim(value) == 1
         return value if is_listed and self.choose("columns", "", "") else transposed(value)

@@ -7,6 +7,7 @@ from symkern.worksheet.documents.sentences import Clause
 from symkern.worksheet.documents.trees import Tree, name
 from symkern.worksheet.models.scope import Definition, Scope, letter_of
 from symkern.worksheet.prose import declarations
+from symkern.worksheet.prose.features import is_of_two_points
 from symkern.worksheet.prose.implied import as_gram_matrix
 from symkern.worksheet.prose.links import mark_link
 from symkern.worksheet.prose.matrices import UNNAMED, is_written_out, speaks_of_another
@@ -18,12 +19,17 @@ from symkern.worksheet.report import UNCHECKED, Mark
 _GRAM_MATRIX = re.compile(
     r"\b(gram|kernel) matrix(?! +(of|for) +§)\b[^.]*§"
     r"|\b(points|get|gives?|obtain) (the )?matrix +(is +)?§"
+    r"|(^\W*|\b(points?|at)\b[^§]*)we (get|obtain) +§0"
 )
 _OF_MEMBERSHIP = ("in", "subset", ":")
 
 
 def take_clause(progress: Progress, clause: Clause, mood: str) -> None:
     progress.mentioned += clause.trees
+    heads = [t for t in clause.subjects[-1:] if is_of_two_points(t) and not t.has("call", "sub")]
+    signs = [link.sign for link in clause.links[:1]]
+    progress.topics += heads if signs == ["="] else []
+    progress.topic = heads[0] if heads and signs in ([], ["="]) else progress.topic
     if not clause.links:
         return _note_formula(progress, clause)
     progress.seen += clause.trees
@@ -32,6 +38,7 @@ def take_clause(progress: Progress, clause: Clause, mood: str) -> None:
 
 
 def _note_formula(progress: Progress, clause: Clause) -> None:
+    progress.formulas += clause.subjects
     progress.has_other_topic |= any(
         tree.kind in ("negative", "add", "power", "function")
         and progress.scope.kernel in tree.names

@@ -23,7 +23,9 @@ _CLAIM = re.compile(
     r"|itself|both|all|in general|an?|symmetric and|symmetric|guaranteed to be|valid|mercer"
     r"|real|legitimate|(?:inner|dot)[- ]product"
     rf"|proper|reproducing|(?:{_SEMIDEFINITE})(?= +kernel))\b\)?)*) *"
-    rf"\b(?P<noun>kernels?(?! +(?:matri|trick|method|of))|covariance function|{_SEMIDEFINITE}"
+    rf"\b(?P<noun>kernels?(?! +(?:matri|trick|method|of))|covariance function"
+    rf"|(?:(?<=valid )|(?<=not a )|(?<=not be a ))(?:gram|kernel) matrix(?! +(?:of|for))"
+    rf"|{_SEMIDEFINITE}"
     rf"|valid(?!\s*[a-z])|one(?= too|\W*$))\b"
 )
 _FORMULAS = re.compile(
@@ -49,7 +51,16 @@ _ON_CONDITION = re.compile(
     r"|(?:only|exactly) for) +§(?P<clause>\d+)\W*$"
 )
 _ANOTHER = re.compile(r"\b(difference|gaussian|which|first|former)\b")
-_ASKING = re.compile(r"\b(look(ing)? for|find all|determine|for wh(ich|at))\b")
+# A subject that is made from what is in hand, to which a later "it" points.
+_DERIVED = re.compile(
+    r"(?:^\W*|, +|\b(?:then|but|and) +)(?:(?:its|their) (?!det|eigen|trace|gram|kernel|diagonal"
+    r"|entr|minor|feature|value|quadratic)|the (?:first|second|entrywise|elementwise) "
+    r"|(?:add|subtract|shift|multiply|divid|scal|negat|squar)ing\b)"
+)
+_ASKING = re.compile(
+    r"\b(look(ing)? for|find all|determine|for wh(ich|at)"
+    r"|give an example|thought|guessed)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -90,9 +101,10 @@ def conclusions_in(sentence: Sentence) -> Iterator[Conclusion]:
             else found.start()
         )
         is_hedged = re.match(
-            r"[ ,]*(\w+ ){0,2}(iff|if|when|only|unless|provided|as long|exactly)\b",
+            r"[ ,]*(\w+ ){0,2}(iff|if|when|only|unless|provided|as long|exactly|strict)\b",
             words[found.end() :],
         ) or re.search(r"\b(iff|only if|(exactly|precisely) (when|if|for))\b", words[found.end() :])
+        is_hedged = is_hedged or re.match(r" *[:-] *(false|no)\W*$", words[found.end() :])
         bound = _ON_CONDITION.match(words, found.end())
         condition = sentence.clauses[int(bound["clause"])] if bound else None
         is_hedged = (None if condition else is_hedged) or _ASKING.search(words, 0, start)
@@ -118,16 +130,18 @@ def conclusions_in(sentence: Sentence) -> Iterator[Conclusion]:
         is_denied = bool(re.search(r"\b(not|never|cannot|fails?|is +no)\b", found[0]))
         is_premise = (
             bool(re.search(r"\b(since|because|as|both|each)\W*$", words[:start]))
+            and not (found["verb"] == "is" and formulas and "," in formulas[1])
             or bool(re.match(r" *, *so (?:we can write )?§", words[found.end() :]))
             and not start
             or mood != ASSERTED
             and not is_denied
         )
-        is_of_matrix = "matrix" in words[start : found.start()] or bool(
+        is_of_matrix = "matrix" in words[start : found.end()] or bool(
             re.fullmatch(_SEMIDEFINITE, found["noun"])
         )
         line = sentence.lines[found.start("noun")]
         named = re.match(r" +(?:on|over) +(?:all of +)?§(\d+)", words[found.end() :])
+        named = named or re.match(r"\W*(?:but )?(?:on|over) +(?:all of +)?§(\d+)", words)
         domain = sentence.clauses[int(named[1])] if named else None
         # "It" is the formula that the sentence opens with, if it opens with one.
         opening = re.match(r"\W*§(\d+)", words)
@@ -139,6 +153,7 @@ def conclusions_in(sentence: Sentence) -> Iterator[Conclusion]:
             and len(first.subjects[0].names & set(POINTS)) == 2
         )
         topic = first.subjects[0] if first and is_topic else None
+        is_vague = _ANOTHER.search(words, start, found.start()) or _DERIVED.search(words, 0, start)
         for subject in subjects if formulas else [topic]:
             yield Conclusion(
                 subject,
@@ -150,7 +165,7 @@ def conclusions_in(sentence: Sentence) -> Iterator[Conclusion]:
                 found.end(),
                 domain.subjects[0] if domain and not domain.links else None,
                 mood == CHOSEN,
-                subject is None and bool(_ANOTHER.search(words, start, found.start())),
+                subject is None and bool(is_vague),
                 condition,
                 "strictly" in found[0],
                 not (bound and bound["words"].startswith("only")),

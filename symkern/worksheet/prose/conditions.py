@@ -8,6 +8,7 @@ import numpy as np
 from symkern.worksheet.documents.sentences import Clause
 from symkern.worksheet.documents.trees import Tree, name
 from symkern.worksheet.models import scope as said
+from symkern.worksheet.models.functions import LEAST_EIGENVALUE
 from symkern.worksheet.models.scope import Definition, Scope
 from symkern.worksheet.models.values import Mismatch, Undefined
 from symkern.worksheet.models.world import World
@@ -27,6 +28,7 @@ def refuted_under(conclusion: Conclusion, scope: Scope) -> Mark | None:
         return None
     scope = scope.copy()
     scope.conditions = [c for c in scope.conditions if c.args != tuple(condition.trees)]
+    scope.conditions = [c for c in scope.conditions if c.args[0].text != LEAST_EIGENVALUE]
     bounded = scope.copy()
     names = {label for tree in condition.trees for label in tree.names}
     is_bounded = declare_bounds(condition, bounded) and names <= bounded.ranges.keys()

@@ -10,11 +10,17 @@ import numpy as np
 from symkern.worksheet.documents.sentences import Clause, Sentence
 from symkern.worksheet.documents.trees import INDEX_LETTERS, Tree
 from symkern.worksheet.models import scope as said
+from symkern.worksheet.models.functions import LEAST_EIGENVALUE
 from symkern.worksheet.models.scope import Definition, Scope, is_kernel_name, letter_of
 from symkern.worksheet.models.sets import Space, space_of
 from symkern.worksheet.models.trials import value_of
 from symkern.worksheet.models.values import Mismatch, is_number
 from symkern.worksheet.models.world import World
+
+_SEMIDEFINITE = re.compile(
+    r"(?:\b(?:let|for) +§(\d+) +(?:to )?be|\b(?:since|as|because) +§(\d+) +is) "
+    r"(?:psd|positive \w*definite|a (?:gram|kernel) matrix)"
+)
 
 
 def _space(scope: Scope, tree: Tree) -> Space | None:
@@ -231,6 +237,19 @@ def declare_bounds(clause: Clause, scope: Scope) -> bool:
     return all(end is not None for end in ends) or all(
         label in "ijkl" for label in filter(None, labels)
     )
+
+
+def suppose_semidefinite(sentence: Sentence, scope: Scope) -> None:
+    """To say so of a matrix of letters is a condition on them."""
+    found = _SEMIDEFINITE.search(sentence.words)
+    clause = sentence.clauses[int(found[1] or found[2])] if found else None
+    if clause is None or not clause.subjects:
+        return
+    known = scope.definitions.get((clause.subjects[-1].label or "", 0))
+    table = known.body if known and not clause.links else clause.trees[-1]
+    if table and table.kind == "matrix" and table.names and not table.has("call", "dots", "sub"):
+        least = Tree("function", LEAST_EIGENVALUE, (table,))
+        scope.conditions.append(Tree("relation", ">=", (least, Tree("number", "0"))))
 
 
 def apply_period(sentences: list[Sentence], scope: Scope) -> None:

@@ -4,16 +4,19 @@ import re
 from dataclasses import replace
 
 from symkern.worksheet.documents.sentences import Clause
-from symkern.worksheet.documents.trees import Tree, free_indices
+from symkern.worksheet.documents.trees import Tree, free_indices, name
 from symkern.worksheet.models import scope as said
+from symkern.worksheet.models.habits import POINTS
 from symkern.worksheet.models.scope import (
     Definition,
     is_kernel_name,
     letter_of,
 )
 from symkern.worksheet.models.trials import HOLDS
+from symkern.worksheet.prose.conclusions import Conclusion
 from symkern.worksheet.prose.definitions import Key, as_definition, define, mentions
 from symkern.worksheet.prose.implied import as_discriminant, as_eigenvalue, as_gram_matrix
+from symkern.worksheet.prose.matrices import arbitrary_kernel_of
 from symkern.worksheet.prose.moods import (
     CHOSEN,
     CONDITION,
@@ -22,8 +25,11 @@ from symkern.worksheet.prose.moods import (
 )
 from symkern.worksheet.prose.progress import Progress
 from symkern.worksheet.prose.relations import Relation
+from symkern.worksheet.prose.verdicts import truth_of
 from symkern.worksheet.report import (
     UNCHECKED,
+    UNKNOWN,
+    WRONG,
     Mark,
 )
 
@@ -110,6 +116,10 @@ def as_defining(
         elif _is_one_case(progress, definition):
             scope.lost[label] = relation.line
             return Mark(UNCHECKED, [f"It was read as the value of {label} in one case."])
+    if stray := _stray_point(progress, definition) if count == 2 else None:
+        progress.define((shape[0], replace(definition, body=definition.body.replaced(stray))))
+        ((written, meant),) = stray.items()
+        return Mark(UNKNOWN, [f"It has {written.text} where {meant.text} seems to be meant."])
     old = scope.definitions.get((label, count))
     is_literal = not definition.body.names - {"pi"} and not count
     is_known = (
@@ -119,6 +129,9 @@ def as_defining(
         and not is_kernel_name(label)
         and not is_literal
     )
+    if not count and not is_kernel_name(label):  # c = k(0, 0) does not define the c in k
+        bodies = (d for (n, places), d in scope.definitions.items() if places and n in body.names)
+        is_known |= any(label in other.open_names for other in bodies)
     if definition.indices and not count:  # the entries of a matrix that was given whole
         is_known |= (
             label in scope.universal and not is_kernel_name(label) and len(definition.indices) == 2
@@ -153,13 +166,36 @@ def as_defining(
         )
     ):
         return None
+    is_example = count == 2 and mood == CHOSEN and arbitrary_kernel_of(scope, label) == label
     progress.define((shape[0], replace(definition, is_supposed=mood == CONDITION)))
+    if is_example and (mark := _as_no_kernel(progress, label)):
+        return mark
     for other in clause.subjects[:-1]:  # as in a, b = 1
         if other.label and is_literal:
             define(scope, (other.label, 0), definition)
     return Mark(
         UNCHECKED, [f"It was read as a {'choice' if is_literal else 'definition'} of {label}."]
     )
+
+
+def _as_no_kernel(progress: Progress, label: str) -> Mark | None:
+    """The mark against an example for any kernel k_1, if it is none."""
+    claim = Conclusion(name(label), False, False, True, 0, "", 0)
+    truth = truth_of(claim, progress.scope) if progress.is_denied else None
+    is_refuted = truth and truth.status == WRONG
+    return (
+        Mark(WRONG, [f"{label} must be a kernel. ", *truth.words]) if truth and is_refuted else None
+    )
+
+
+def _stray_point(progress: Progress, definition: Definition) -> dict[Tree, Tree]:
+    """The y of K(x, z) = f(x)*f(y), and the variable that it stands for."""
+    unused = [v for v in definition.variables if v not in definition.names]
+    strays = definition.names.intersection(POINTS).difference(definition.variables)
+    is_slip = len(unused) == len(strays) == 1 and unused[0] in POINTS
+    is_slip = is_slip and not progress.scope.is_defined(min(strays))
+    is_bound = definition.body is not None and definition.body.has("integral", "transpose", "mean")
+    return {name(min(strays)): name(unused[0])} if is_slip and not is_bound else {}
 
 
 def _is_one_case(progress: Progress, definition: Definition) -> bool:

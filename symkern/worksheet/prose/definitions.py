@@ -53,6 +53,12 @@ def as_definition(head: Tree, body: Tree, line: int) -> tuple[Key, Definition] |
     head = head.bare
     if head.kind == "power" and head.args[1].text == "2" and _is_distance(head.args[0].bare):
         return as_definition(head.args[0], Tree("function", "root", (body, head.args[1])), line)
+    is_composed = (body.kind, body.text) == ("join", "o")
+    is_composed = is_composed and all(letter_of(a.label or "") in MAPS for a in body.args)
+    if is_composed and head.stem:  # psi o phi
+        x = name("x")
+        inner = Tree("call", "", (body.args[1], x))
+        head, body = Tree("call", "", (head, x)), Tree("call", "", (body.args[0], inner))
     if head.kind == "sub" and (call := head.args[0].bare).kind == "call":  # phi(x)_i is phi_i(x)
         head = replace(
             call, args=(replace(head, args=(call.args[0], *head.args[1:])), *call.args[1:])
@@ -191,7 +197,7 @@ def define(scope: Scope, key: Key, definition: Definition) -> None:
                 scope.kernel if scope.kernel and label in _used_by(scope, scope.kernel) else label
             )
     elif key[1] == 2 and not (scope.kernel or letter_of(label) in MAPS or definition.is_curried):
-        scope.kernel = label
+        scope.kernel = label if label != "d" else None  # which is a distance
     scope.definitions[key] = definition
     scope.lost.pop(label, None)
     if label in scope.habits.dimensions and not key[1] and body and body.text.isdigit():

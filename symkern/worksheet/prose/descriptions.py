@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from symkern.worksheet.documents.sentences import Clause, Sentence
-from symkern.worksheet.documents.trees import Tree
+from symkern.worksheet.documents.trees import Tree, numeral
 from symkern.worksheet.models import scope as said
 from symkern.worksheet.models.scope import Definition, Scope, is_kernel_name, letter_of
 from symkern.worksheet.models.sets import Space
@@ -74,6 +74,13 @@ _OF_NO_EFFECT = r"\b(kernels?|valid|psd|\w*definite|distinct|real|finite|arbitra
 _NOT_ENGLISH = (  # a letter of a script that mathematics does not use, or a common short word
     r"[\u0400-\u06ff\u0900-\u0e7f\u3040-\u9fff\uac00-\ud7af]|\b(?:soit|donc|alors|est|une?|les?|pour"
     r"|noyau|sei|ist|und|eine?|der|für|dann|entonces|una|que|para|por|então|uma?|quindi|allora)\b"
+)
+_TYPED_POINTS = (  # without dollar signs
+    r"(?:\bthe points|^\W*at|matrix at) (-?\d+(?:\.\d+)?(?:(?:,? and|,) -?\d+(?:\.\d+)?)+)"
+)
+_NAMED_KERNEL = (
+    r"\b(?:for|be|is|with|take|use|consider) the "
+    r"(gaussian|rbf|laplac\w+|linear|polynomial|min) kernel"
 )
 _LIST = r"§\d+(?: *(?:,|and|, and) *§\d+)*"
 _CLAUSE_END = (
@@ -143,6 +150,10 @@ def _take_in(sentence: Sentence, words: str, scope: Scope) -> None:
         _note_properties(scope, list(names_in(sentence, found[0])), words)
         _note_adjectives(scope, list(names_in(sentence, found[0])), words, found)
     _bind_gram_matrices(sentence, words, scope)
+    _note_named_kernel(sentence, words, scope)
+    for found in re.finditer(r"\b(?:any|all|every) (?:real )?values? of §(\d+)", words):
+        free = (n for n, clause in names_in(sentence, found[0]) if not clause.links)
+        scope.ranges = dict.fromkeys(free, said.EVERYWHERE) | scope.ranges
     _note_supposed_kernels(sentence, words, scope)
     for found in re.finditer(_ALL_ONES, words):
         clause = sentence.clauses[int(found[1])]
@@ -167,6 +178,9 @@ def _take_in(sentence: Sentence, words: str, scope: Scope) -> None:
         )
         if is_plain and points[1:]:
             choose_points(scope, points, clauses[0].line)
+    if typed := re.search(_TYPED_POINTS, words):
+        numbers = re.findall(r"-?\d+(?:\.\d+)?", typed[1])
+        choose_points(scope, list(map(numeral, numbers)), sentence.lines[0])
     if found_eigenvalues := re.search(rf"eigenvalues? ({_LIST})", words):
         for label, clause in names_in(sentence, found_eigenvalues[1]):
             if not clause.links and "_" in label:
@@ -209,6 +223,15 @@ def _note_adjectives(
     for label, clause in names if re.search("[a-z]", adjectives) else ():
         if not scope.is_defined(label) and not (alone and is_kernel_name(label)):
             scope.lost[label] = clause.line
+
+
+def _note_named_kernel(sentence: Sentence, words: str, scope: Scope) -> None:
+    """A name alone leaves the constants open, so no example can stand for it."""
+    found = re.search(_NAMED_KERNEL, words) if not scope.kernel else None
+    for label in "kK" if found else ():
+        scope.lost[label] = sentence.lines[0]
+        if found and found[1][0] in "gr" or "laplac" in words:
+            scope.declare(label, said.UNIT)
 
 
 def _note_supposed_kernels(sentence: Sentence, words: str, scope: Scope) -> None:

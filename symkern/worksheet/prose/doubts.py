@@ -28,9 +28,10 @@ def not_holding(scope: Scope, relation: Relation, outcome: Outcome, is_head: boo
         return Mark(UNKNOWN, [f"It could not be tested: {outcome.detail}."])
     on_left, on_right = loose_names(scope, outcome)
     counts = (relation.left.names | relation.right.names) & scope.habits.counts
+    domain = {"*"} if world.sampled else set()
     if lost := [
         scope.lost[n]
-        for n in {*world.sampled, *world.used, *map(letter_of, world.sampled), *counts, "*"}
+        for n in {*world.sampled, *world.used, *map(letter_of, world.sampled), *counts, *domain}
         if n in scope.lost
     ]:
         return Mark(UNKNOWN, [f"It may need line {min(lost)}, which was not taken in."])

@@ -8,7 +8,6 @@ from contextlib import suppress
 import numpy as np
 
 from symkern.worksheet.models.forms import form_of
-from symkern.worksheet.models.scope import Scope
 from symkern.worksheet.models.trials import Outcome, compared
 from symkern.worksheet.models.values import Mismatch, Undefined, is_number
 from symkern.worksheet.models.world import TooLong, World
@@ -20,13 +19,14 @@ _AT_EQUAL_POINTS = "It fails where the points are equal. Say that they differ, i
 _NOT_STRICT = "Its sides may be equal, so it holds only with ≥ or ≤."
 
 
-def doubt_at_the_edge(scope: Scope, relation: Relation, outcome: Outcome) -> str | None:
+def doubt_at_the_edge(relation: Relation, outcome: Outcome) -> str | None:
     """Of a relation that held in every example."""
-    sampled = outcome.world.sampled
-    points = [
-        n for n in sampled if scope.is_point(n.split("_")[0]) and n not in scope.habits.weights
-    ]
-    if len(points) < 2 or outcome.world.slack > 1e-4 or relation.sign not in ("=", "<", ">"):
+    scope = outcome.world.scope
+    names = outcome.world.sampled.keys() - scope.habits.weights
+    points = [label for label in names if scope.is_point(label.split("_")[0])]
+    is_of_table = any(d.compute and key[1] == 2 for key, d in scope.definitions.items())
+    is_exact = outcome.world.slack <= 1e-4 and relation.sign in ("=", "<", ">")
+    if len(points) < 2 or is_of_table or not is_exact:
         return None
     may_coincide = not (scope.has_distinct_points or scope.is_sorted or scope.conditions)
     for is_collapsed in (False, True)[relation.sign == "=" : 1 + may_coincide]:

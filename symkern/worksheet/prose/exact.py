@@ -131,6 +131,8 @@ class Translation:
             case "call":
                 return self._name(args[0], local, [self(arg, local) for arg in args[1:]])
             case "sum" if len(bound_by(args[1])) == 1 and args[1].text in ("=", *bound_by(args[1])):
+                if args[2].kind == "infinity" and not args[1].args:
+                    raise NotEstablished  # it may count from 0 or from 1
                 index = f"j{len(local)}"
                 low = self.number(args[1].args[1], local) if args[1].args else "1"
                 is_whole = args[2] == NOTHING or args[2].text in self.scope.habits.counts

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 
 from symkern.worksheet.documents.sentences import Sentence
+from symkern.worksheet.models.habits import factors_of
+from symkern.worksheet.models.scope import Scope, is_kernel_name
 from symkern.worksheet.prose.argument import NON_NEGATIVE
 from symkern.worksheet.prose.moods import GOAL, mood_at
 from symkern.worksheet.prose.progress import Progress
@@ -28,6 +30,7 @@ _RULES = (
         r"(?P<operation>(?:(?!whereas|while|though|although|except|but|not?\b|if|when|provided"
         r"|as long)[a-z]+,? ?){1,14})"
     ),
+    re.compile(r"(?:kernel|(?P<matrix>psd)),? and so (?:is|are) (?:their|its) (?P<operation>\w+)"),
 )
 _LEAD_IN = re.compile(r".*\b(?:that|since|because|as|so|then|thus|hence|therefore|and|is|by)\b")
 _SERIES = "Only a power series with coefficients >= 0 takes every kernel to a kernel."
@@ -65,6 +68,9 @@ _KNOWN = re.compile(
     r"|versions?|definition|functions?|family|set|cone|class|number|sequence)$"
 )
 _FALSE_FACTS = {
+    r"eigenvalues of (?:§\d+|a sum|the sum) are (?:just )?the sums? of (?:the|their) eigenvalues": (
+        "That needs common eigenvectors: diag(1, 0) + [[1, 1], [1, 1]] has irrational ones."
+    ),
     rf"{_ANY} (?:symmetric )?matrix (?:whose entries are|with) (?:all |only )?"
     rf"(?:positive|nonnegative)(?: entries)?{_IS_ONE}": NON_NEGATIVE,
     rf"{_ANY} (?:symmetric )?matrix with (?:a )?(?:positive|nonnegative) determinant{_IS_ONE}": (
@@ -94,6 +100,9 @@ _QUALIFIED = re.compile(
 _WITHOUT_LOSS = re.compile(
     r"without loss of generality|\bwlog\b|(suffices|enough) to (consider|check|take)"
 )
+_AS_MATRIX_PRODUCT = re.compile(
+    r"\b(it|gram matrix( of §\d+)?) is (just |simply )?the (ordinary |usual )?matrix product"
+)
 _BY_LEADING_MINORS = re.compile(
     r"(nonnegative|none (of them )?is negative)\b[^.§]*\b(so|hence|thus|therefore)\b[^.]*"
     r"\b(psd|semidefinite)\b"
@@ -102,9 +111,10 @@ _BY_LEADING_MINORS = re.compile(
 
 def mark_false_rules(progress: Progress, sentence: Sentence) -> None:
     words = " ".join(sentence.words.split())
-    for found, mark in _flaws_in(words) if not words.endswith("?") else ():
+    has_signs = bool(progress.scope.ranges) or "positive" in progress.words
+    for found, mark in _flaws_in(words, has_signs) if not words.endswith("?") else ():
         is_hedged = _HEDGED.search(words, 0, found.end()) or _QUALIFIED.match(words, found.end())
-        if not is_hedged and mood_at(words, found.start()) != GOAL:
+        if not is_hedged and mood_at(words, found.end()) != GOAL:
             _mark(progress, sentence, found[0], mark)
     if found_loss := _WITHOUT_LOSS.search(words):
         for clause in sentence.clauses:
@@ -113,23 +123,35 @@ def mark_false_rules(progress: Progress, sentence: Sentence) -> None:
             if is_sign and stem and stem[1] and stem[0] in progress.scope.habits.weights:
                 why = "Weights of mixed signs are the ones that matter, and cannot be left out."
                 _mark(progress, sentence, found_loss[0], Mark(GAP, [why]))
+    as_product = _AS_MATRIX_PRODUCT.search(words)
+    if as_product and _is_product(progress.scope) and not _HEDGED.search(words):
+        why = "The Gram matrix of a product of kernels is the entrywise product."
+        _mark(progress, sentence, as_product[0], Mark(WRONG, [why]))
     by_minors = _BY_LEADING_MINORS.search(words)
     if by_minors and "leading" in progress.words and not re.search(r"\b(not|if)\b", words):
         why = "Leading minors must be > 0 to decide it: those of [[0, 0], [0, -1]] are all 0."
         _mark(progress, sentence, by_minors[0], Mark(GAP, [why]))
 
 
-def _flaws_in(words: str) -> Iterator[tuple[re.Match[str], Mark]]:
+def _is_product(scope: Scope) -> bool:
+    """Whether the kernel in hand is one of two kernels."""
+    own = scope.definitions.get((scope.kernel or "", 2))
+    calls = [f for f in factors_of(own.body) if f.kind == "call"] if own and own.body else []
+    return sum(is_kernel_name(call.args[0].label or "") for call in calls) == 2
+
+
+def _flaws_in(words: str, has_signs: bool) -> Iterator[tuple[re.Match[str], Mark]]:
+    """`has_signs` says that the text has given some constant a sign."""
     for pattern, why in _FALSE_FACTS.items():
         if found := re.search(pattern, words):
             yield found, Mark(WRONG, [why])
     for rule in _RULES:
         for found in rule.finditer(words):
-            if mark := _mark_of_rule(found, words):
+            if mark := _mark_of_rule(found, words, has_signs):
                 yield found, mark
 
 
-def _mark_of_rule(found: re.Match[str], words: str) -> Mark | None:
+def _mark_of_rule(found: re.Match[str], words: str, has_signs: bool) -> Mark | None:
     """None for a rule that holds."""
     is_named = found.re is _RULES[0]  # then its last word is the operation
     operation = (_LEAD_IN.sub("", found["operation"]) if is_named else found["operation"]).strip()
@@ -139,7 +161,11 @@ def _mark_of_rule(found: re.Match[str], words: str) -> Mark | None:
     why = next((why for p, why in bad.items() if re.search(rf"\b({p})\b", operation)), None)
     if why and " of " not in operation:
         return Mark(WRONG, [why])
-    if why or is_named and operation and not (found["matrix"] or _KNOWN.search(operation)):
+    if operation.endswith(("linear combination", "linear combinations")) and not why:
+        is_signed = _RESTRICTED.search(words.replace("§", "")) or has_signs
+        return None if is_signed else Mark(UNKNOWN, ["That needs coefficients >= 0. Say so."])
+    is_rule = is_named and re.match(r"(the|an?|any|every) ", operation) and " are " not in found[0]
+    if why or is_rule and not (found["matrix"] or _KNOWN.search(operation)):
         return Mark(UNKNOWN, ["This is no rule that is known. State it as a formula."])
     return None
 

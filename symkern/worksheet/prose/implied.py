@@ -19,7 +19,6 @@ from symkern.worksheet.models.values import (
 from symkern.worksheet.models.world import World
 from symkern.worksheet.prose import doubts, matrices, relations, spectra
 from symkern.worksheet.prose.definitions import Key, define
-from symkern.worksheet.prose.facts import of_matrices
 from symkern.worksheet.prose.progress import Progress
 from symkern.worksheet.prose.relations import Relation
 from symkern.worksheet.report import (
@@ -115,7 +114,7 @@ def as_eigenvalue(progress: Progress, label: str, values: list[Tree]) -> Mark | 
         if found.body in values and "+-" not in repr(found.body)
     ]
     test = spectra.has_eigenvalues(scope, [*filter(None, earlier), *values])
-    if (mark := of_matrices(*matrices.in_hand(scope, progress.mentioned), test)) is None:
+    if (mark := spectra.mark_of_any(*matrices.in_hand(scope, progress.mentioned), test)) is None:
         return None
     if "_" in label and len(values) == 1 and mark.status != WRONG:
         define(scope, (label, 0), Definition(values[0], stamp))

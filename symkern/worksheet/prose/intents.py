@@ -5,7 +5,7 @@ Each intent is a function that gives the mark if the text bears it out, and else
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symkern.worksheet.documents.trees import INDEX_LETTERS, Tree
 from symkern.worksheet.models import scope as said
@@ -25,11 +25,15 @@ from symkern.worksheet.report import UNCHECKED, UNKNOWN, Mark
 TAKEN_IN = Mark(UNCHECKED, [])  # a hypothesis that the tests below honour, which needs no mark
 AS_A_GOAL = Mark(UNCHECKED, ["It was read as a goal or a remark, and not as a step."])
 _IF_A_KERNEL = Mark(UNCHECKED, ["It was read as what would hold if this were a kernel."])
-_SPECIAL_CASE = re.compile(r"(constant|ones|zero|basis|eigen) ?vectors?|the (diagonal|origin)")
-_OF_ANY_KERNEL = re.compile(
-    r"\b((an?|any|every|all) (\w+ )?(kernel|psd matri\w+)s?|kernels) +"
-    r"(must|satisf\w+|has|have|are)\b|\b(would|were|is false)\b|§\d+ *, *fails|might try"
+_SPECIAL_CASE = re.compile(
+    r"(constant|ones|zero|basis|eigen) ?vectors?|the (diagonal|origin)"
+    r"|\b(for|on|in) (the )?(limit|small|large|negative|nearby|distant)\b|\bfor \S+ between\b"
 )
+_OF_ANY_KERNEL = re.compile(
+    r"\b((an?|any|every|all) (\w+ )?(kernel|psd matri\w+)s?|kernels) +(must|satisf|ha[sv]|are\b)"
+    r"|\bfor (an?|any|every|all) (\w+ )?kernels?( +§\d+)? *,"
+)
+_UNREAL = re.compile(r"\b(would|were|is false)\b|§\d+ *, *fails|might try")
 
 
 @dataclass(frozen=True)
@@ -119,6 +123,17 @@ def _inner_product(statement: Statement, outcome: Outcome) -> Mark | None:
     return Mark(UNCHECKED, ["It was read as a definition of the inner product."])
 
 
+def _eigenpair(statement: Statement, outcome: Outcome) -> Mark | None:
+    scope, relation = statement.progress.scope, statement.relation
+    is_supposed = statement.mood in (CHOSEN, CONDITION, GLOSS) and statement.is_opening_equation
+    found = namings.eigenpair(scope, relation.left, relation.right) if is_supposed else {}
+    other = replace(scope, definitions=scope.definitions | found)
+    if not found or relation.tried(other).status != HOLDS:
+        return None
+    scope.definitions = other.definitions
+    return Mark(UNCHECKED, ["It was read as a choice of an eigenvalue and its eigenvector."])
+
+
 def _goal(statement: Statement, outcome: Outcome) -> Mark | None:
     return AS_A_GOAL if statement.mood == GOAL else None
 
@@ -158,7 +173,9 @@ def _is_calculation(statement: Statement, outcome: Outcome) -> bool:
         return False
     if not sampled and (mood == GLOSS or mood != CONDITION and relation.sign == "="):
         return True
-    is_expansion = right.has("sum", "integral") and all(is_any for _, is_any in sampled.values())
+    is_identity = mood == GLOSS and not left.stem and left.names == right.names
+    is_expansion = is_identity or right.has("sum", "integral")
+    is_expansion = is_expansion and all(is_any for _, is_any in sampled.values())
     is_of_a_formula = is_expansion or left.has("sum", "transpose", "call", "inner")
     return relation.sign == "=" and right.kind != "number" and is_of_a_formula
 
@@ -195,18 +212,53 @@ def _assumption(statement: Statement, outcome: Outcome) -> Mark | None:
 
 
 def _consequence_of_a_supposition(statement: Statement, outcome: Outcome) -> Mark | None:
-    progress, world = statement.progress, outcome.world
-    is_of_kernel = outcome.status == FAILS and progress.scope.kernel in world.used
-    is_property = statement.relation.sign in (">=", "<=") or world.sampled.keys() & set(MAPS)
-    return _IF_A_KERNEL if progress.is_supposing and is_of_kernel and is_property else None
+    progress, world, relation = statement.progress, outcome.world, statement.relation
+    if outcome.status != FAILS:
+        return None
+    is_bound = relation.sign in (">=", "<=")
+    is_absurd = is_bound and statement.is_head and not relation.left.names | relation.right.names
+    is_of_features = progress.scope.kernel in world.used and world.sampled.keys() & set(MAPS)
+    if progress.is_supposing and (is_bound or is_of_features) or progress.is_denied and is_absurd:
+        return _IF_A_KERNEL
+    if progress.is_supposing and progress.scope.kernel in world.used and world.sampled:
+        return Mark(UNKNOWN, ["It is false, but may follow from what was supposed."])
+    return None
 
 
 def _quoted_property(statement: Statement, outcome: Outcome) -> Mark | None:
     """What every kernel has, in a text that shows that this one lacks it."""
     progress, relation = statement.progress, statement.relation
     is_value = relation.sign == "=" and not relation.right.names  # a calculation, and no property
-    is_quoted = progress.is_denied and not is_value and _OF_ANY_KERNEL.search(progress.sentence)
-    return _IF_A_KERNEL if is_quoted and outcome.status == FAILS else None
+    if outcome.status != FAILS or is_value:
+        return None
+    is_general = bool(_OF_ANY_KERNEL.search(progress.sentence))
+    if is_general or progress.is_refuting and statement.is_head:
+        general, own = progress.scope.copy(), (progress.scope.kernel, progress.scope.matrix)
+        general.definitions = {k: d for k, d in general.definitions.items() if k[0] not in own}
+        is_free = is_general and progress.is_denied and own[0] not in outcome.world.used
+        if is_free or relation.tried(general).status == HOLDS and not _is_defining(relation):
+            return _IF_A_KERNEL
+    return _IF_A_KERNEL if progress.is_denied and _UNREAL.search(progress.sentence) else None
+
+
+def _is_defining(relation: Relation) -> bool:
+    """Whether it is an equation other than one of symmetry, and so holds of no kernel as such."""
+    left, right = relation.left.bare, relation.right.bare
+    return relation.sign == "=" and not (left.kind == "call" and left.args[:0:-1] == right.args[1:])
+
+
+def _premise(statement: Statement, outcome: Outcome) -> Mark | None:
+    """As in "1 - a^2 >= 0 gives |a| <= 1", a bound on constants from which another follows."""
+    progress, relation, sampled = statement.progress, statement.relation, outcome.world.sampled
+    is_of_constants = sampled and not any(v is None or is_any for v, is_any in sampled.values())
+    if relation.sign not in ORDERS or not is_of_constants or progress.scope.conditions:
+        return None
+    if not re.match(r"\W*§0 +(gives|implies|yields|forces|means) +§1", progress.sentence):
+        return None
+    progress.scope.conditions.append(
+        Tree("relation", relation.sign, (relation.left, relation.right))
+    )
+    return TAKEN_IN
 
 
 def _special_case(statement: Statement, outcome: Outcome) -> Mark | None:
@@ -236,12 +288,14 @@ _INTENTS: tuple[Callable[[Statement, Outcome], Mark | None], ...] = (
     _name_of_the_kernel,
     _table_of_a_kernel,
     _inner_product,
+    _eigenpair,
     _goal,
     _assignment,
     _form_of_a_function,
     _assumption,
     _consequence_of_a_supposition,
     _quoted_property,
+    _premise,
     _special_case,
     _for_some,
     _later_map,

@@ -11,10 +11,12 @@ from symkern.worksheet.prose.progress import Progress
 from symkern.worksheet.prose.relations import Relation
 from symkern.worksheet.report import GAP, UNKNOWN, Mark
 
+CIRCULAR = "That it has a feature map is the claim itself: the map must be given."
 _CITED = re.compile(
     r"schur|hadamard|wise|kronecker|tensor|products? of|\b(part|lemma|theorem|rule|lecture|class"
     r"|propert\w+|above|previous\w*|closed|closure|shown?|proved|covariance)\b|\S +\(\w\)"
 )
+_ITS_MAP = re.compile(r"\b(be|is|with|using) (its|the|an?) (\w+ )?feature map")
 
 
 def may_use_schur(sentences: list[Sentence]) -> bool:
@@ -39,6 +41,18 @@ def in_form(progress: Progress, relation: Relation, outcome: Outcome) -> Mark | 
         if Relation(before[0], "=", relation.left, 0).tried(progress.scope).status == FAILS:
             return Mark(UNKNOWN, ["It holds, but its left side is not that of the line before."])
     return None
+
+
+def is_circular(progress: Progress, outcome: Outcome) -> bool:
+    """Whether it rests on a feature map of the very kernel in question, which is never given."""
+    scope = progress.scope
+    own = scope.definitions.get((scope.kernel or "", 2))
+    is_explicit = own and own.body and not own.body.has("call")
+    is_given = progress.has_concluded or any(
+        letter_of(label) in MAPS for label, _ in progress.later
+    )
+    is_assumed = any(way.endswith(f"feature map of {scope.kernel}") for way in outcome.reading)
+    return bool(is_explicit and is_assumed and not is_given and _ITS_MAP.search(progress.words))
 
 
 def _has_product_of_entries(form: Tree) -> bool:

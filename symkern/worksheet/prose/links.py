@@ -13,7 +13,7 @@ from symkern.worksheet.models.scope import (
     Scope,
     is_kernel_name,
 )
-from symkern.worksheet.models.trials import FAILS, HOLDS, UNTESTED, Outcome
+from symkern.worksheet.models.trials import FAILS, HOLDS, Outcome
 from symkern.worksheet.prose import doubts, leaps, namings, relations
 from symkern.worksheet.prose.defining import as_defining, is_coordinates, shape_of
 from symkern.worksheet.prose.definitions import as_definition, define, labels_in
@@ -29,7 +29,7 @@ from symkern.worksheet.prose.moods import (
 )
 from symkern.worksheet.prose.operators import Operator
 from symkern.worksheet.prose.progress import Progress
-from symkern.worksheet.prose.relations import Relation
+from symkern.worksheet.prose.relations import ORDERS, Relation
 from symkern.worksheet.prose.solved import as_solution
 from symkern.worksheet.report import (
     ERROR,
@@ -37,6 +37,8 @@ from symkern.worksheet.report import (
     UNKNOWN,
     Mark,
 )
+
+_FOR_SOME = re.compile(r"§\d+ +for (some|negative|small|large|suitable|sufficiently)\b")
 
 
 def mark_link(
@@ -162,8 +164,7 @@ def _best_outcome(progress: Progress, relation: Relation) -> Outcome:
             if (again := relation.tried(other)).status == HOLDS:
                 scope.definitions = other.definitions
                 return again
-    if outcome.status == UNTESTED and scope.dimension is None and outcome.count >= 0:
-        other = replace(scope, dimension=0 if scope.has_vectors else -1)
+    for other in relations.other_sizes(scope, relation, outcome):
         if (again := relation.tried(other)).status == HOLDS:
             return again
     return outcome
@@ -175,7 +176,13 @@ def _offers_a_choice(statement: Statement, outcome: Outcome) -> bool:
     if not outcome.world.sampled:
         return "+-" in repr(relation.right)
     is_negative = relation.sign in ("<", "<=") and relation.right.text == "0"
-    return statement.mood == POSSIBLE or is_negative and statement.progress.is_denied
+    is_limited = relation.sign in ORDERS and _FOR_SOME.search(statement.progress.sentence)
+    return (
+        statement.mood == POSSIBLE
+        or bool(is_limited)
+        or is_negative
+        and statement.progress.is_denied
+    )
 
 
 def _holding(statement: Statement, outcome: Outcome, is_existential: bool) -> Mark:
@@ -189,14 +196,17 @@ def _holding(statement: Statement, outcome: Outcome, is_existential: bool) -> Ma
         return AS_A_GOAL
     has_weights = bool(world.sampled.keys() & scope.habits.weights)
     is_concrete = not world.sampled and bool(world.used or scope.matrix or scope.chosen)
-    progress.argument.note(
-        scope, relation.sign, relation.left, relation.right, has_weights, is_concrete
-    )
+    if leaps.is_circular(progress, outcome):
+        progress.argument.fallacy = leaps.CIRCULAR
+    else:
+        progress.argument.note(
+            scope, relation.sign, relation.left, relation.right, has_weights, is_concrete
+        )
     if relations.leaves_the_domain(scope, relation):
         return Mark(UNKNOWN, ["It holds, but at a point outside the domain that was stated."])
     if has_weights and (leap := leaps.in_form(progress, relation, outcome)):
         return leap
-    if not is_existential and (doubt := doubt_at_the_edge(scope, relation, outcome)):
+    if not is_existential and (doubt := doubt_at_the_edge(relation, outcome)):
         return Mark(UNKNOWN, [doubt])
     return relations.holding(scope, relation, outcome, is_existential)
 

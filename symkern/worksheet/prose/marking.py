@@ -12,11 +12,19 @@ from symkern.worksheet.models.scope import (
     Scope,
     is_kernel_name,
 )
-from symkern.worksheet.prose import conclusions, declarations, descriptions, leaps, phrases
+from symkern.worksheet.prose import (
+    answers,
+    conclusions,
+    declarations,
+    descriptions,
+    leaps,
+    phrases,
+    subjects,
+)
 from symkern.worksheet.prose.argument import Argument
 from symkern.worksheet.prose.clauses import take_clause
 from symkern.worksheet.prose.definitions import Key, as_definition
-from symkern.worksheet.prose.facts import mark_facts
+from symkern.worksheet.prose.facts import OF_MATRICES
 from symkern.worksheet.prose.false_rules import mark_false_rules
 from symkern.worksheet.prose.matrices import UNNAMED
 from symkern.worksheet.prose.moods import (
@@ -28,6 +36,8 @@ from symkern.worksheet.prose.moods import (
     moods_of,
 )
 from symkern.worksheet.prose.progress import Progress
+from symkern.worksheet.prose.remarks import OF_FUNCTIONS
+from symkern.worksheet.prose.spoken import mark_phrases
 from symkern.worksheet.report import (
     UNKNOWN,
     Step,
@@ -38,11 +48,13 @@ _UNMET = "No argument for this could be followed. Give the steps, and end with t
 _NO_EXAMPLE = "No counterexample could be followed. Give one, with its points and values."
 _DENIAL = re.compile(r"\bcannot exist|not necessarily +(an? )?(valid|kernel|psd|positive)")
 _OF_ALL_MATRICES = re.compile(r"\b(any|every|all|larger|general) (\w+ )?matri")
+_REFUTING = re.compile(r"contradict|absurd|impossible|\b(this|which) (fails|is false)")
 _OF_A_SIZE = r"\b(?:dim|dimension of|size of|length of) +§(\d+)"  # dim phi(x) = n defines no phi
 _NEXT_CASE = r", +(?:and|but|while) +(?:for|if|when) +§(\d+) *,? *[\w§]"
 _SUPPOSITION = re.compile(
     r"\b(if|suppos\w*|assum\w*)\b[^.]{0,40}\b(were|was|is|be) (an? )?(valid |mercer )?"
-    r"(kernel|psd|positive \w*definite)|(for|by|towards) (a |the sake of )?contradiction"
+    r"(kernel|psd|positive \w*definite)|(suppos|assum)\w* [^.]{0,20}ha[sd] a feature map"
+    r"|(for|by|towards) (a |the sake of )?contradiction"
 )
 
 
@@ -141,15 +153,20 @@ class _Part:
     ) -> None:
         self.sentences = sentences
         phrases.write_out(sentences)
+        answers.write_out(sentences)
         clauses = [clause for sentence in sentences for clause in sentence.clauses]
         self.own_trees = [tree for clause in clauses for tree in clause.trees]
         self.own_trees += [
             Tree("list", "", clause.subjects) for clause in clauses if clause.subjects[1:]
         ]
         self.trees = [*trees, *self.own_trees]
-        stated = (c for s in sentences for c in conclusions.conclusions_in(s))
+        stated = [c for s in sentences for c in conclusions.conclusions_in(s)]
         is_denied = any(c.is_denied and c.condition is None for c in stated)
+        is_denied |= any(_REFUTING.search(sentence.words) for sentence in sentences)
         self.progress = Progress(scope, seconds, earlier, _definitions_in(clauses), is_denied)
+        is_affirmed = any(not (c.is_denied or c.is_premise) for c in stated)
+        has_turn = any(re.match(r"\W*(but|here|however)\b", s.words) for s in sentences)
+        self.progress.is_refuting = (is_denied or has_turn) and not is_affirmed
         self.shared: int | None = None  # how many conditions hold in all its cases
 
     @property
@@ -197,8 +214,10 @@ class _Part:
         if CASE.match(sentence.words):  # it ends the case before it
             self.shared = len(self.scope.conditions) if self.shared is None else self.shared
             del self.scope.conditions[self.shared :]
-        is_supposing = self.progress.is_denied and _SUPPOSITION.search(sentence.words)
+        is_unreal = self.progress.is_denied or " were " in sentence.words
+        is_supposing = is_unreal and _SUPPOSITION.search(sentence.words)
         self.progress.is_supposing |= bool(is_supposing)
+        declarations.suppose_semidefinite(sentence, self.scope)
         pairs = [
             (clause, CONDITION if self._is_balance(clause) and mood != GOAL else mood)
             for clause, mood in zip(sentence.clauses, moods_of(sentence), strict=True)
@@ -235,7 +254,7 @@ class _Part:
                 declarations.apply_period(self.sentences, self.scope)
         if "period" in sentence.words:
             declarations.apply_period(self.sentences, self.scope)
-        mark_facts(self.progress, sentence)
+        mark_phrases(self.progress, sentence, OF_MATRICES | OF_FUNCTIONS)
         mark_false_rules(self.progress, sentence)
         self.progress.argument.hear(
             re.sub(
@@ -246,9 +265,14 @@ class _Part:
                     else "§"
                 ),
                 sentence.words,
-            )
+            ),
+            sentence.lines[-1] if sentence.lines else 0,
         )
-        for conclusion in conclusions.conclusions_in(sentence):
+        topic, stated = self.progress.topic, conclusions.conclusions_in(sentence)
+        for conclusion in (
+            *subjects.claims_on_pieces(sentence, self.progress.above),
+            *(subjects.with_subject(c, sentence, self.scope, topic) for c in stated),
+        ):
             self.progress.guarded(
                 conclusion.line, conclusion.text, partial(self.progress.conclude, conclusion)
             )

@@ -12,7 +12,10 @@ from symkern.worksheet.models.world import World
 
 UNNAMED, GRAM = "the matrix", "#gram"
 _MOST_RECALLED = 12
-_PART = re.compile(r"\b(minors?|sub-?matri\w+|blocks?|corner|inverse|cent(e?r)ed|normali[sz]ed)\b")
+_PART = re.compile(
+    r"\b(minors?|sub-?matri\w+|blocks?|corner|inverse"
+    r"|(restrict|delet|remov|drop)\w*|first (two|three)|cent(e?r)ed|normali[sz]ed)\b"
+)
 
 
 def is_written_out(tree: Tree) -> bool:
@@ -72,7 +75,7 @@ def arbitrary_kernel_of(scope: Scope, label: str) -> str | None:
         (scope.kernel or "", 0)
     )
     suffix = label.removeprefix(letter_of(label))
-    if not (own and own.body and suffix[1:].isdigit() and letter_of(label) in "KGM"):
+    if not (own and own.body and suffix[1:].isdigit() and letter_of(label) in "kKGM"):
         return None
     labels = (part.label for part in own.body.walk() if part.label)
     kernels = (k for k in labels if is_kernel_name(k) and k.endswith(suffix))

@@ -5,6 +5,7 @@ Each is only a proposal. It stands if the line then holds.
 
 from collections.abc import Container, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from symkern.worksheet.documents.trees import Tree, free_indices, labelled
 from symkern.worksheet.models import scope as said
 from symkern.worksheet.models.habits import weights_in
 from symkern.worksheet.models.scope import Definition, Scope, is_kernel_name
-from symkern.worksheet.models.values import MATRICES, Value, number
+from symkern.worksheet.models.values import MATRICES, Value, number, spectrum
 from symkern.worksheet.models.world import World
 from symkern.worksheet.prose.definitions import Key, as_definition, mentions
 
@@ -106,6 +107,26 @@ def kernel_of_table(matrix: Value, line: int) -> Definition:
         return matrix[row, column]
 
     return Definition(None, line, compute=entry)
+
+
+def eigenpair(scope: Scope, left: Tree, right: Tree) -> dict[Key, Definition]:
+    """The u and the lambda of `K u = lambda u`."""
+    if any(side.kind != "times" or len(side.args) != 2 for side in (left, right)):
+        return {}
+    (matrix, vector), (size, again) = left.args, right.args
+    labels = [tree.text for tree in (vector, size) if tree.kind == "name"]
+    if vector != again or len(labels) != 2 or any(map(scope.is_defined, labels)):
+        return {}
+
+    def part(world: World, is_vector: bool) -> Value:
+        sizes, directions = spectrum(world(matrix, {MATRICES: True}))
+        length = 1.0 if world.scope.says(vector.text, said.UNIT) else 1.7
+        return world.noted(vector.text, length * directions[:, 0], True) if is_vector else sizes[0]
+
+    return {
+        (label, 0): Definition(None, 0, compute=partial(part, is_vector=label == vector.text))
+        for label in labels
+    }
 
 
 def constraints(scope: Scope, names: set[str]) -> Iterator[Scope]:

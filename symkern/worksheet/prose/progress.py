@@ -1,7 +1,7 @@
 """How far one part of a solution has come: its names, its argument and its marks."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -16,9 +16,9 @@ from symkern.worksheet.models.scope import (
     Scope,
     is_kernel_name,
 )
-from symkern.worksheet.models.trials import HOLDS, value_of
+from symkern.worksheet.models.trials import value_of
 from symkern.worksheet.models.values import is_semidefinite
-from symkern.worksheet.prose import conditions, doubts, relations, verdicts
+from symkern.worksheet.prose import conditions, features, verdicts
 from symkern.worksheet.prose.argument import Argument
 from symkern.worksheet.prose.conclusions import Conclusion
 from symkern.worksheet.prose.definitions import Key, define
@@ -27,6 +27,8 @@ from symkern.worksheet.prose.relations import Relation
 from symkern.worksheet.report import (
     ERROR,
     GAP,
+    PLAUSIBLE,
+    PROVED,
     UNCHECKED,
     UNKNOWN,
     WRONG,
@@ -35,7 +37,10 @@ from symkern.worksheet.report import (
     printable,
 )
 
-_NO_FEATURES = re.compile(r"^(?!.*feature).*\b(eigen ?\w+|profile|density|characteristic)\b")
+_NO_FEATURES = re.compile(
+    r"^(?!.*feature).*\b(eigen ?\w+|profile|density|characteristic)\b"
+    r"|\bthe linear kernel has\b"
+)
 _FOREIGN = "Only English words are read, and these may hold a hypothesis. Without them it fails: "
 
 
@@ -61,6 +66,7 @@ class Progress:
     above: Tree | None = None  # what a leading relation continues
     has_concluded: bool = False
     has_other_topic: bool = False  # whether it has turned to a formula of the kernel, as -K is
+    is_refuting: bool = False  # whether it objects to something, and calls nothing a kernel
     is_supposing: bool = False  # whether it has supposed the opposite, to reach a contradiction
     is_complex: bool = False  # whether it speaks of the complex numbers, which no example has
     is_foreign: bool = False  # whether its words are in another language than English
@@ -70,6 +76,9 @@ class Progress:
     defined: list[tuple[Key, Tree | None]] = field(default_factory=list)  # all so far, in order
     seen: list[Tree] = field(default_factory=list)  # the sides of all relations so far
     mentioned: list[Tree] = field(default_factory=list)  # and the other formulas too
+    formulas: list[Tree] = field(default_factory=list)  # those others alone
+    topics: list[Tree] = field(default_factory=list)  # formulas of two points that open a chain
+    topic: Tree | None = None  # the last of those, or of the ones that stand alone
     waiting: list[tuple[Conclusion, int | None, Mark | None]] = field(default_factory=list)
 
     def guarded(
@@ -91,7 +100,7 @@ class Progress:
         if mark is not None:
             self.steps.append(Step(line, printable(text), mark.status, mark.words, self.cell))
             if mark.status == WRONG and self.argument.fault is None:
-                self.argument.fault = line
+                self.argument.fault, self.argument.fault_cell = line, self.cell or 0
 
     def define(self, shape: tuple[Key, Definition]) -> None:
         label, count = shape[0]
@@ -116,7 +125,7 @@ class Progress:
                 and matrix.shape[0] == matrix.shape[1]
                 and np.isfinite(matrix).all()
             )
-            self.argument.has_refutation |= is_square and not is_semidefinite(matrix)
+            self.argument.is_indefinite |= is_square and not is_semidefinite(matrix)
 
     def conclude(self, conclusion: Conclusion) -> None:
         """Its truth is judged now if it can be, and its support once the whole part is read."""
@@ -152,75 +161,54 @@ class Progress:
 
     def close(self) -> None:
         cell = self.cell
-        for line, text, mark_it in self._unused_maps():
-            self.guarded(line, text, mark_it)
+        self._mark_unused_maps()
+        fault = self.argument.fault, self.argument.fault_cell
         for conclusion, self.cell, truth in self.waiting:  # noqa: B020
-
-            def mark(
-                conclusion: Conclusion = conclusion, truth: Mark | None = truth
-            ) -> Mark | None:
-                if not conclusion.is_premise:  # or it spoke of the name before its definition
-                    truth = truth or verdicts.truth_of(conclusion, self.scope)
-                found = verdicts.with_argument(conclusion, truth, self.scope, self.argument)
-                is_vague = conclusion.subject is None and self.scope.kernel in self.stale
-                is_vague = is_vague and not self.scope.matrix or conclusion.is_vague
-                if is_vague and found and found.status in (WRONG, GAP):
-                    return Mark(UNKNOWN, ["It does not say of which function it speaks."])
-                return found
-
-            fault = self.argument.fault
+            mark = partial(self._with_support, conclusion, truth)
             self.guarded(conclusion.line, conclusion.text, mark)
-            self.argument.fault = fault
+            self.argument.fault, self.argument.fault_cell = fault
+            self._move_to_the_fallacy(conclusion)
         self.waiting, self.cell = [], cell
 
-    def _unused_maps(self) -> Iterator[tuple[int, str, Callable[[], Mark | None]]]:
+    def _with_support(self, conclusion: Conclusion, truth: Mark | None) -> Mark | None:
+        if not conclusion.is_premise:  # or it spoke of the name before its definition
+            truth = truth or verdicts.truth_of(conclusion, self.scope)
+        argument, place = self.argument, (self.cell or 0, conclusion.line)
+        if argument.fault is not None and (argument.fault_cell, argument.fault) > place:
+            argument.fault = None
+        found = verdicts.with_argument(conclusion, truth, self.scope, argument)
+        is_vague = conclusion.subject is None and self.scope.kernel in self.stale
+        is_vague = is_vague and not self.scope.matrix or conclusion.is_vague
+        if is_vague and found and found.status in (WRONG, GAP):
+            return Mark(UNKNOWN, ["It does not say of which function it speaks."])
+        return found
+
+    def _move_to_the_fallacy(self, conclusion: Conclusion) -> None:
+        """A true claim that is stated first breaks where the reason for it is given."""
+        last, line = self.steps[-1] if self.steps else None, self.argument.fallacy_line
+        is_its = last and (last.line, last.status) == (conclusion.line, GAP) and self.argument.gap()
+        if last and is_its and last.line < line and self.cell is None:
+            self.steps[-1] = replace(last, line=line)
+
+    def _mark_unused_maps(self) -> None:
         """A feature map that no line puts to the test still claims to be the kernel's."""
-        scope, kernel = self.scope, self.scope.kernel
-        own = scope.definitions.get((kernel or "", 2)) or scope.definitions.get((kernel or "", 0))
-        is_function = own and (
-            own.variables or own.body and not own.body.has("matrix", "list", "transpose", "sum")
-        )
-        for label in MAPS if kernel and "_" not in kernel and is_function else ():
-            definition = scope.definitions.get((label, 1)) or scope.definitions.get((label, 2))
-            is_own = (
-                definition
-                and definition.body
-                and any(d.line == definition.line for d in self.later.values())
-            )
+        owner, lines = features.owner_of_maps(self.scope, self.topics), self.later.values()
+        for label, definition in features.defined_maps(self.scope).items():
+            is_own = any(other.line == definition.line for other in lines)
             if (
-                not definition
-                or not is_own
-                or definition.is_curried
-                or label in self.argument.used | self.no_features
-                or own
-                and label in own.names
+                owner
+                and is_own
+                and not self.is_supposing
+                and label not in self.argument.used | self.no_features
             ):
-                continue
-            x, y = name("#x"), name("#y")
-            trial = scope.copy()
-            trial.habits = replace(scope.habits, points=scope.habits.points | {"#x", "#y"})
-            product = Tree(
-                "inner", "", tuple(Tree("call", "", (name(label), point)) for point in (x, y))
-            )
-            relation = Relation(
-                Tree("call", "", (name(kernel or ""), x, y)), "=", product, definition.line
-            )
+                self.argument.used.add(label)
+                text = f"{owner.label or 'K'}(x, y) = <{label}(x), {label}(y)>"
+                self.guarded(definition.line, text, partial(self._as_map, owner, name(label)))
 
-            def mark(relation: Relation = relation, trial: Scope = trial) -> Mark | None:
-                outcome = relation.tried(trial)
-                if outcome.status == HOLDS:
-                    self.argument.has_general_step = self.argument.has_form = True
-                    return relations.holding(trial, relation, outcome, False)
-                for other, _ in scope.definitions:  # it may belong to a kernel met on the way
-                    call = Tree("call", "", (name(other), *relation.left.args[1:]))
-                    theirs = replace(relation, left=call)
-                    if is_kernel_name(other) and theirs.tried(trial).status == HOLDS:
-                        return None
-                found = doubts.not_holding(trial, relation, outcome, False)
-                words = [
-                    part.replace("#", "") if isinstance(part, str) else part for part in found.words
-                ]
-                return Mark(found.status, [f"It was read as a feature map of {kernel}. ", *words])
-
-            self.argument.used.add(label)
-            yield definition.line, f"{kernel}(x, y) = <{label}(x), {label}(y)>", mark
+    def _as_map(self, owner: Tree, map_: Tree) -> Mark | None:
+        mark = features.mark_as_map(self.scope, owner, map_)
+        if mark.status in (PROVED, PLAUSIBLE):
+            self.argument.has_general_step = self.argument.has_form = True
+            return mark
+        others = features.other_kernels(self.scope, self.formulas)
+        return None if any(features.is_map_of(self.scope, k, map_) for k in others) else mark

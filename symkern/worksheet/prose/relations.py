@@ -1,7 +1,7 @@
 """Marks one link of a chain, with care that what fails is what the student meant."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,9 @@ from symkern.worksheet.models.scope import (
     letter_of,
 )
 from symkern.worksheet.models.trials import (
+    FAILS,
     HOLDS,
+    UNTESTED,
     Outcome,
     Trial,
     compared,
@@ -88,6 +90,7 @@ def other_scopes(
         key: found
         for key, found in elsewhere.items()
         if not scope.is_defined(key[0]) and found.body != relation.right  # or it proves itself
+        if not (scope.is_point(key[0]) and found.names)  # x = y is one case
     }
     names = (
         {letter_of(label) for label in outcome.world.sampled}
@@ -99,6 +102,19 @@ def other_scopes(
             other = scope.copy()
             other.definitions |= extra
             yield other
+
+
+def other_sizes(scope: Scope, relation: Relation, outcome: Outcome) -> Iterator[Scope]:
+    """Those with numbers for vectors or the reverse, or with as many points as are written out."""
+    if outcome.status == UNTESTED and scope.dimension is None and outcome.count >= 0:
+        yield replace(scope, dimension=0 if scope.has_vectors else -1)
+    parts = [part for side in (relation.left, relation.right) for part in side.walk()]
+    listed = {scope.habits.listed, *scope.habits.weights}
+    places = {p.args[-1].text for p in parts if p.kind == "sub" and p.args[0].text in listed}
+    is_whole = any(p.kind == "name" and p.text in "KG" for p in parts)
+    if outcome.status == FAILS and is_whole and places in ({"1", "2"}, {"1", "2", "3"}):
+        if not any(part.kind in ("dots", "sum") for part in parts):
+            yield replace(scope, sizes=scope.sizes | {"#points": len(places)})
 
 
 def leaves_the_domain(scope: Scope, relation: Relation) -> bool:

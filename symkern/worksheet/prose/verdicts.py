@@ -29,7 +29,7 @@ from symkern.worksheet.models.values import (
 )
 from symkern.worksheet.models.world import World
 from symkern.worksheet.prose import exact
-from symkern.worksheet.prose.argument import LONE_ENTRY, Argument
+from symkern.worksheet.prose.argument import LONE_ENTRY, NON_NEGATIVE, Argument
 from symkern.worksheet.prose.conclusions import Conclusion
 from symkern.worksheet.prose.declarations import on_domain
 from symkern.worksheet.prose.relations import reading_of
@@ -217,6 +217,20 @@ def _do_entries_refute(scope: Scope, argument: Argument) -> bool:
     )
 
 
+def _flaw_in_aside(conclusion: Conclusion, scope: Scope, argument: Argument) -> Mark | None:
+    """Of a true claim on a matrix, or on a formula that has no name."""
+    if conclusion.is_premise or conclusion.is_denied:
+        return None
+    table = scope.definitions.get((scope.matrix or "", 0)) if conclusion.is_of_matrix else None
+    if table and table.body and table.body.args[2:] and argument.grounds == {"determinant"}:
+        return Mark(GAP, ["A determinant alone does not decide it. The statement itself is true."])
+    if table and argument.fallacy == NON_NEGATIVE and not argument.grounds:
+        return Mark(GAP, [f"{NON_NEGATIVE} The statement itself is true."])
+    is_only_topic = not scope.kernel and not scope.matrix and argument.gap() == NON_NEGATIVE
+    is_unargued = is_only_topic and (not argument.has_reason or argument.is_fallacy_the_reason)
+    return Mark(GAP, [f"{NON_NEGATIVE} The statement itself is true."]) if is_unargued else None
+
+
 def with_argument(
     conclusion: Conclusion, truth: Mark | None, scope: Scope, argument: Argument
 ) -> Mark | None:
@@ -230,7 +244,7 @@ def with_argument(
         if not is_main or scope.says(label, said.KERNEL) or is_unnamed:
             return None
         is_shown = (
-            argument.has_refutation and argument.has_example
+            (argument.has_refutation or argument.is_indefinite) and argument.has_example
             if conclusion.is_denied
             else argument.has_form
         )
@@ -244,9 +258,11 @@ def with_argument(
         )
     if conclusion.is_strict and truth.status in (PROVED, PLAUSIBLE) and label != scope.matrix:
         return Mark(UNKNOWN, ["It is semidefinite, but strictness is not checked."])
-    if truth.status not in (PROVED, PLAUSIBLE) or not is_main:
+    if truth.status not in (PROVED, PLAUSIBLE):
         return truth
-    if argument.fault is not None and argument.fault <= conclusion.line:
+    if not is_main:
+        return _flaw_in_aside(conclusion, scope, argument) or truth
+    if argument.fault is not None:
         return Mark(
             GAP, [f"It needs line {argument.fault}, which is wrong. The statement itself is true."]
         )
@@ -255,7 +271,8 @@ def with_argument(
     if conclusion.is_denied and not scope.matrix and argument.has_only_lone_entries():
         return Mark(GAP, [f"{LONE_ENTRY} The statement itself is true."])
     if conclusion.is_denied and not argument.has_refutation:
-        argument.has_refutation = _do_entries_refute(scope, argument)
+        is_evident = argument.is_indefinite and not argument.has_idle_test
+        argument.has_refutation = is_evident or _do_entries_refute(scope, argument)
     if conclusion.is_denied and argument.has_example and not argument.has_refutation:
         return Mark(GAP, ["Nothing above fails to be semidefinite. The statement itself is true."])
     is_argued = (

@@ -1,0 +1,57 @@
+"""Writes out the verdict that "Yes", "False" or "and so is f" stands for."""
+
+import itertools
+import re
+from dataclasses import replace
+
+from symkern.worksheet.documents.sentences import Sentence
+
+_NOUN = r"(?:an? )?(?:valid |mercer |psd |positive \w*definite )?(?P<noun>kernel|psd|\w*definite)"
+_ASKED = re.compile(
+    rf"\bis +§(?P<at>\d+) +(?:necessarily |always |also )?{_NOUN}(?: function)? *\?\W*$"
+)
+_STATED = re.compile(rf"§(?P<at>\d+) +is (?:necessarily |always |also )?{_NOUN}(?: function)?\W*$")
+_ANSWER = re.compile(
+    r"^\W*(?:answer\W+|(?:this|that|the statement|the claim) is )?"
+    r"(yes|no|true|false)\b(?= *[,.:;!]|$)"
+)
+_LIKEWISE = re.compile(r"\bso is +(§\d+)")
+_AFTER_A_COLON = re.compile(r"^\W*(?:\w\W+)?§\d+ *(:) *(?=(?:not )?(?:an? )?(?:valid |kernel))")
+
+
+def write_out(sentences: list[Sentence]) -> None:
+    """In place, for the sentences of one part."""
+    for sentence in sentences:
+        _write_likewise(sentence)
+        if found := _AFTER_A_COLON.match(sentence.words):
+            sentence.rewrite(*found.span(1), " is ")
+    for question, answer in itertools.pairwise(sentences):
+        if reply := _ANSWER.match(answer.words):
+            _write_answer(question, answer, reply)
+
+
+def _write_likewise(sentence: Sentence) -> None:
+    found = _LIKEWISE.search(sentence.words)
+    nouns = re.findall(
+        r"\b(kernel|psd|\w*definite)s?\b", sentence.words[: found.start()] if found else ""
+    )
+    if found and nouns:
+        noun = "a kernel" if nouns[-1] == "kernel" else "psd"
+        sentence.rewrite(*found.span(), f"so {found[1]} is {noun}")
+
+
+def _write_answer(question: Sentence, answer: Sentence, reply: re.Match[str]) -> None:
+    is_denial = reply[1] in ("no", "false")
+    asked = _ASKED.search(question.words)
+    stated = _STATED.search(question.words) if reply[1] != "yes" else None
+    if reply[1] == "false" or stated and is_denial:  # what it answers was only quoted
+        question.add("?", question.lines[-1] if question.lines else 1)
+    if (found := asked or stated) is None or stated and not is_denial:
+        return
+    clause = question.clauses[int(found["at"])]
+    if clause.subjects and not re.search(r"\b(kernel|psd|\w*definite)\b", answer.words):
+        noun = "a kernel" if found["noun"] == "kernel" else "psd"
+        words = f": §{len(answer.clauses)} is {'not ' * is_denial}{noun}"
+        answer.rewrite(reply.end(), reply.end(), words)
+        text = clause.text.partition("=")[0]
+        answer.clauses.append(replace(clause, subjects=clause.subjects[-1:], links=(), text=text))
