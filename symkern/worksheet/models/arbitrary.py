@@ -22,6 +22,7 @@ from symkern.worksheet.models.values import (
     number,
     spectrum,
     stacked,
+    transposed,
 )  # fmt: skip
 
 if TYPE_CHECKING:
@@ -197,6 +198,8 @@ def arbitrary(names: "Names", label: str, local: "Local", indices: int) -> Value
         or "#index" in local
     ):
         return drawing.whole(world, label)
+    if label in ("X'", "Phi'") and label not in scope.habits.points:
+        return transposed(world(Tree("name", letter), local))
     if letter in (*MAPS, "X") and not scope.says(label, said.REAL):
         return _design(names, label)
     if scope.inner and letter in "fgh" and not indices:

@@ -17,7 +17,7 @@ from symkern.worksheet.prose.relations import ORDERS, Relation
 from symkern.worksheet.report import UNCHECKED, Mark
 
 _GRAM_MATRIX = re.compile(
-    r"\b(gram|kernel) matrix(?! +(of|for) +§)\b[^.]*§"
+    r"\b(gram|kernel) matrix\b(?: +(?:of|for) +§(?P<owner>\d+))?[^.]*§"
     r"|\b(points|get|gives?|obtain) (the )?matrix +(is +)?§"
     r"|(^\W*|\b(points?|at)\b[^§]*)we (get|obtain) +§0"
 )
@@ -55,7 +55,11 @@ def _take_matrix(progress: Progress, clause: Clause) -> Mark | None:
     (table,) = clause.subjects
     shape = (UNNAMED, 0), Definition(table, clause.line)
     tables = [tree for tree in progress.mentioned if is_written_out(tree)]
-    is_gram = _GRAM_MATRIX.search(progress.sentence) and len(tables) == 1
+    found = _GRAM_MATRIX.search(progress.sentence)
+    is_its = found and (
+        not found["owner"] or name(progress.scope.kernel or "") in progress.formulas[-2:]
+    )
+    is_gram = is_its and len(tables) == 1
     is_gram = is_gram and not speaks_of_another(progress.sentence)
     relation = Relation(name(UNNAMED), "=", table, clause.line)
     if is_gram and (mark := as_gram_matrix(progress, relation, shape)):
@@ -105,7 +109,19 @@ def _mood_of_link(clause: Clause, at: int, mood: str) -> str:
     )
     is_covered = is_head and (len(clause.links) == 1 or mood != CONDITION)
     own = mood if is_covered or is_range or mood == POSSIBLE else ASSERTED
-    return GOAL if clause.is_remark and own == ASSERTED else own
+    return GOAL if clause.is_remark and own == ASSERTED and not _is_step(clause) else own
+
+
+def _is_step(remark: Clause) -> bool:
+    """Whether a remark beside a row works something out, or states a bound that it uses."""
+    if len(remark.subjects) != 1 or remark.subjects[0].stem or not remark.subjects[0].names:
+        return False
+    first = remark.links[0]
+    return (
+        first.sign == "="
+        or first.sign in ORDERS
+        and remark.subjects[0].names >= first.side.names > set()
+    )
 
 
 def _goes_on_from(clause: Clause, at: int) -> bool:

@@ -18,6 +18,7 @@ from symkern.worksheet.prose.definitions import Key, as_definition, define, ment
 from symkern.worksheet.prose.implied import as_discriminant, as_eigenvalue, as_gram_matrix
 from symkern.worksheet.prose.matrices import arbitrary_kernel_of
 from symkern.worksheet.prose.moods import (
+    ASSERTED,
     CHOSEN,
     CONDITION,
     GLOSS,
@@ -129,6 +130,9 @@ def as_defining(
         and not is_kernel_name(label)
         and not is_literal
     )
+    family = scope.definitions.get((letter_of(label), 0))
+    if family and family.indices and mood == ASSERTED and not label.endswith("_0"):
+        is_known |= "_" in label and not is_kernel_name(label)
     if not count and not is_kernel_name(label):  # c = k(0, 0) does not define the c in k
         bodies = (d for (n, places), d in scope.definitions.items() if places and n in body.names)
         is_known |= any(label in other.open_names for other in bodies)

@@ -8,7 +8,7 @@ import numpy as np
 from symkern.worksheet.documents.shapes import times
 from symkern.worksheet.documents.trees import Tree, name
 from symkern.worksheet.models.scope import Scope
-from symkern.worksheet.models.trials import HOLDS
+from symkern.worksheet.models.trials import FAILS, HOLDS, example_in
 from symkern.worksheet.models.values import Value
 from symkern.worksheet.prose import doubts, matrices, spectra
 from symkern.worksheet.prose.relations import Relation
@@ -22,10 +22,10 @@ from symkern.worksheet.prose.spoken import (
     Phrase,
     unless_vague,
 )
-from symkern.worksheet.report import PLAUSIBLE, Mark
+from symkern.worksheet.report import PLAUSIBLE, WRONG, Mark
 
 _OF = r"(?: +of +(?P<of>§\d+)| of (?:the|this) (?:gram |kernel )?matrix)?"
-_IS = r"(?: +(?:is|are|equals?|:))?(?: +(?:then|thus|therefore|clearly|also|just|equal to))*"
+_IS = r"(?: +(?:is|are|equals?)| *:)?(?: +(?:then|thus|therefore|clearly|also|just|equal to))*"
 _SIGNS = {"negative": "<", "positive": ">=", "nonnegative": ">=", "at most": "<=", "about": "~"}
 _SIGNS |= {"approximately": "~", "at least": ">="}
 _EIGENVALUES = (
@@ -94,7 +94,27 @@ def _eigenvalues(phrase: Phrase) -> Mark | None:
     place = {"smallest": 0, "least": 0, "largest": -1}.get(phrase.found["which"])
     values = phrase.values("values")
     test = spectra.has_eigenvalues(phrase.progress.scope, values, None if values[1:] else place)
-    return phrase.tested(test)
+    return phrase.tested(test) if test else _symbolic_eigenvalues(phrase, values)
+
+
+def _symbolic_eigenvalues(phrase: Phrase, values: list[Tree]) -> Mark | None:
+    """Of the last matrix, if they are in its letters."""
+    scope, trees, is_sure = phrase.matrices()
+    table = next(filter(matrices.is_written_out, trees), None)
+    letters = frozenset[str]().union(*(value.names for value in values))
+    if table is None or not set() < letters <= table.names:
+        return None
+    for value in values:
+        outcome = Relation(_shifted_determinant(table, value), "=", ZERO, 0).tried(scope)
+        if outcome.status == FAILS and not letters & scope.lost.keys():
+            words = f"{example_in(outcome.world)}one of them is no eigenvalue (numerical)."
+            return unless_vague(Mark(WRONG, [words]), is_sure)
+    return None
+
+
+def _shifted_determinant(matrix: Tree, shift: Tree) -> Tree:
+    less = Tree("negative", "-", (times([Tree("bracket", "", (shift,)), name("I")]),))
+    return Tree("function", "det", (Tree("add", "", (matrix, less)),))
 
 
 def _one_eigenvalue(phrase: Phrase) -> Mark | None:
@@ -135,9 +155,8 @@ def _characteristic(phrase: Phrase) -> Mark | None:
     letters = {label for value in phrase.values("value") for label in value.names}
     if letters not in ({"lambda"}, {"t"}) or scope.is_defined(min(letters)):
         return None
-    shift = Tree("negative", "-", (times([name(min(letters)), name("I")]),))
     fixed = (tree for tree in trees if matrices.fixed_matrix(scope, tree) is not None)
-    dets = [Tree("function", "det", (Tree("add", "", (tree, shift)),)) for tree in fixed]
+    dets = [_shifted_determinant(tree, name(min(letters))) for tree in fixed]
     scope = replace(scope, universal=scope.universal | letters)
     signed = [*dets, *(Tree("negative", "-", (det,)) for det in dets)]
     return unless_vague(_mark_as(phrase, "characteristic polynomial", scope, signed), is_sure)

@@ -34,11 +34,12 @@ def as_gram_matrix(
 ) -> Mark | None:
     """A matrix of numbers, after points were chosen for a known kernel, claims to be theirs."""
     scope, (label, count), body = progress.scope, shape[0], relation.right.bare
-    if count or body.kind not in ("matrix", "list") or np.ndim(value_of(scope, body)) != 2:
+    is_table = body.kind in ("matrix", "list") or matrices.is_written_out(body)
+    if count or not is_table or np.ndim(matrix := value_of(scope, body)) != 2:
         return None
     is_usual = label in ("K", "G", "M", matrices.UNNAMED)
     kernel = label if (label, 2) in scope.definitions else scope.kernel if is_usual else None
-    is_theirs = len(scope.chosen) == len(body.args) and not body.has("call")
+    is_theirs = len(scope.chosen) == len(matrix) and not body.has("call")
     claim = replace(relation, left=name(matrices.GRAM))
     outcome = claim.tried(matrices.with_gram(scope, kernel)) if kernel and is_theirs else None
     progress.define(shape)

@@ -135,7 +135,11 @@ def _eigenpair(statement: Statement, outcome: Outcome) -> Mark | None:
 
 
 def _goal(statement: Statement, outcome: Outcome) -> Mark | None:
-    return AS_A_GOAL if statement.mood == GOAL else None
+    relation, progress = statement.relation, statement.progress
+    is_arithmetic = relation.sign == "=" and not relation.left.names | relation.right.names
+    is_worked_out = is_arithmetic and relation.left.args and not statement.is_head
+    is_unreal = progress.is_supposing or _UNREAL.search(progress.sentence)
+    return AS_A_GOAL if statement.mood == GOAL and (is_unreal or not is_worked_out) else None
 
 
 def _assignment(statement: Statement, outcome: Outcome) -> Mark | None:
@@ -172,6 +176,9 @@ def _is_calculation(statement: Statement, outcome: Outcome) -> bool:
     if mood == CHOSEN and head in MAPS and not statement.progress.scope.is_defined(head or ""):
         return False
     if not sampled and (mood == GLOSS or mood != CONDITION and relation.sign == "="):
+        return True
+    is_used = mood == GLOSS and re.search(r"\b(use|using) +§", statement.progress.sentence)
+    if is_used and relation.sign in ORDERS and left.names - {"e"} == right.names - {"e"}:
         return True
     is_identity = mood == GLOSS and not left.stem and left.names == right.names
     is_expansion = is_identity or right.has("sum", "integral")

@@ -19,7 +19,9 @@ _PART = re.compile(
 
 
 def is_written_out(tree: Tree) -> bool:
-    """Whether it is a square table with all its entries."""
+    """Whether it is a square table with all its entries, or a number times one."""
+    if tree.kind == "times" and len(tree.args) == 2 and not tree.args[0].has("name", "list"):
+        return is_written_out(tree.args[1])
     rows = tree.bare.args if tree.bare.kind in ("matrix", "list") else ()
     is_square = all(row.kind == "list" and len(row.args) == len(rows) for row in rows)
     return len(rows) > 1 and is_square and not tree.has("dots")

@@ -24,7 +24,8 @@ _CUES = {
     POSSIBLE: r"for some|there (?:exists?|is|are)|may|might|could|possibl\w+|can (?:be|have"
     r"|make|happen)",
     GOAL: r"(?:exactly|precisely) (?:when|if|for)"
-    r"|(?:show|prove|check(?! *:)|verify|showing|proving)(?: that| whether| if)?|needs?|want"
+    r"|(?:show|prove|(?<!as a )(?<!sanity )(?<!cross-)"
+    r"check(?! *:| with| for)|verify|showing|proving)(?: that| whether| if)?|needs?|want"
     r"|must show|requir\w+"
     r"|whether|iff|if and only if|only if|would|goal|enough|suffices|(?:not"
     r"|cannot)(?: \w+)? (?:true|guarantee|have|say|hold)"
@@ -62,7 +63,12 @@ def moods_of(sentence: Sentence) -> list[str]:
         else:
             is_listed = "and" in between or is_about_names(clause) and ":" not in between
             is_goal = moods[-1] == GOAL and clause.subjects  # a further row starts a calculation
-            mood = moods[-1] if is_listed or is_goal else ASSERTED
+            is_new = moods[-1] == GOAL and not sentence.clauses[int(mark[1]) - 1].subjects
+            mood = (
+                moods[-1]
+                if (is_listed or is_goal) and not (is_new and clause.subjects)
+                else ASSERTED
+            )
         is_chain = len(clause.links) > 1 or not clause.subjects
         if not clause.subjects and not clause.is_display and not _CONTINUING.fullmatch(between):
             mood = GOAL  # its subject is in the words, as in "the form has to be >= 0"

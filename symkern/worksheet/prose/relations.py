@@ -91,6 +91,7 @@ def other_scopes(
         for key, found in elsewhere.items()
         if not scope.is_defined(key[0]) and found.body != relation.right  # or it proves itself
         if not (scope.is_point(key[0]) and found.names)  # x = y is one case
+        if found.names or key[1] or key[0] not in sides[0] & sides[1]  # and so is a = 0
     }
     names = (
         {letter_of(label) for label in outcome.world.sampled}
