@@ -11,20 +11,17 @@ from symkern.search.options import checked_seconds
 from symkern.text import decoded
 from symkern.worksheet.documents.sentences import Sentence, sentences_of
 from symkern.worksheet.documents.spans import NOTEBOOK, PLAIN, Span, format_of, spans_of
-from symkern.worksheet.marking import marked_lines, unread_lines
+from symkern.worksheet.marking import marked_lines
 from symkern.worksheet.page import paragraphs_of
 from symkern.worksheet.prose.marking import marked
 from symkern.worksheet.report import ERROR, UNCHECKED, Mark, Report
+from symkern.worksheet.routing import unread_lines
 from symkern.worksheet.typesetting import worksheet_line
 
 FILE_BYTES = 1_000_000
 _NOTEBOOK_BYTES = 30 * FILE_BYTES  # most of a notebook is its pictures
 _LAYOUT = re.compile(
     r"\$\$|\\(documentclass|(sub)*section|newcommand|textbf|begin\{(document|[pb]matrix))"
-)
-# A second sentence that claims something of its own, or a series with no start.
-_UNLIKE_A_WORKSHEET = re.compile(
-    r"\$\. +[A-Z][^\n]{0,200}\bso is \$|\$.{0,200}\\sum_[a-z]\^\\infty"
 )
 
 
@@ -101,7 +98,6 @@ def _as_solution(given: str, text: str, kind: str) -> tuple[list[Span], list[Sen
         if kind == NOTEBOOK or len(text) > 2000 and is_laid_out
         else unread_lines(f"{given}\n{text}")
     )
-    lost += bool(_UNLIKE_A_WORKSHEET.search(text))
     if given and not is_laid_out:
         declared -= unread_lines(given)[1]
     has_reasons = re.search(r"(?mi)^[^$\n]* is (a kernel|of negative type) by [\w -]+$", text)

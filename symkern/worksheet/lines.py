@@ -69,7 +69,8 @@ _AFTER_REASON = re.compile(
 _SEVERAL = re.compile(
     r"\b(?:iff|unless|except|(?:only|exactly|precisely)\s+(?:if|when|for|on))\b"
     r"|(?:\b(?:so|hence|thus|therefore)|^(?:(?!kernel).)*kernel,?\s+(?:and|but))"
-    r"\s.*(?:[=<>≤≥]|\bis\s.*kernel)",
+    r"\s.*(?:[=<>≤≥]|\bis\s.*kernel)"
+    r"|[=<>≤≥].*\b(?:but|while|whereas|yet|(?:al)?though|vs|also|exceeds)\b.*[=<>≤≥]",
     re.IGNORECASE,
 )
 _SAME_CLAUSE = {
@@ -82,6 +83,7 @@ _DOMAIN_IN_WORDS = re.compile(
     r"|plane|orthant|(?:real|natural) numbers)",
     re.IGNORECASE,
 )
+_CLOSING_WORDS = re.compile(r"\. +This (?:completes|ends|finishes) the proof$")
 _COMMENT = re.compile(r"(?<!\\)#.*", re.DOTALL)
 _RELATION = re.compile(r"[=<>≤≥⩽⩾≠]|\\(?:[lgn]eq?|[lg]t|[lg]eqslant)(?![a-zA-Z])")
 _WORD = re.compile(r"(?<![\w\\])[^\W\d_]{2,}(?![\w(])")
@@ -179,9 +181,10 @@ def kernel_claim(content: str) -> KernelClaim | None:
     match = _CLAIM.fullmatch(content)
     if not match:
         return None
-    stray, found = clauses(match["rest"])
+    rest = _CLOSING_WORDS.sub("", match["rest"])
+    stray, found = clauses(rest)
     if stray := stray.strip(" ,:"):
-        found = {"by": match["rest"].strip(" ,:"), **found}
+        found = {"by": rest.strip(" ,:"), **found}
     if match["denial"] and re.fullmatch(r"(?!c)\w+\s*[=<>][^,]*", found.get("with", "")):
         _add_clause(found, "for", found.pop("with"))  # the value of a parameter, not a weight
     if not match["denial"] and (aside := found.pop("with", None)):

@@ -64,57 +64,6 @@ def marked_lines(given: str, text: str, seconds: float) -> list[Step]:
     return steps
 
 
-def unread_lines(text: str) -> tuple[int, int]:
-    """How many lines of mathematics a worksheet's reader would lose, and how many declarations it
-    takes.
-    """
-    sheet, lost, declared = Sheet(), 0, 0
-    for line in lines.written_lines(text):
-        try:
-            with deadline(1), bounded_nesting():
-                check_length(line.content)
-                content = lines.without_latex(line.content, sheet.count)[0]
-                claim = lines.kernel_claim(content)
-                if found := lines.declaration(content):
-                    sheet = {"on": sheet.on, "assume": sheet.assuming, "let": sheet.letting}[
-                        found[0]
-                    ](found[1])
-                    declared += line.text[0].islower()
-                elif lines.is_prose(claim.formula if claim else content, sheet.names):
-                    lost += lines.has_relation(content) or "$" in text and claim is not None
-                else:
-                    if claim and "*" in claim.formula and len(text.split("\n")) < 3:
-                        continue  # it is typed as a worksheet, whose reader names the fault
-                    lines.check_is_one_statement(content)
-                    if claim and "$" in line.text and "on" in claim.clauses:
-                        sheet.on(claim.clauses["on"])  # a sentence may go on where a domain should
-                    stated = claim.formula if claim else lines.clauses(content)[0]
-                    parsed = _read_statement(sheet, stated)
-                    is_bare = "$" in line.text and _is_left_implicit(content, claim, sheet)
-                    lost += (
-                        is_bare
-                        or sheet.has_unit(parsed)
-                        or (
-                            not claim
-                            and op(parsed) == "=="
-                            and _looks_like_definition(parsed, sheet)
-                        )
-                    )
-        except (SymkernError, NotEstablished, OutOfTime):
-            lost += 1
-            declared += bool(re.fullmatch(r"on \S+", line.text))
-    return lost, declared
-
-
-def _is_left_implicit(content: str, claim: KernelClaim | None, sheet: Sheet) -> bool:
-    """Whether it needs an undefined kernel, a formula in its reason, or a "for some"."""
-    if claim:
-        return lines.has_relation(claim.clauses.get("by", ""))
-    is_undefined = bool(set(re.findall(r"\bK(?:_\d)?\b", content)) - set(sheet.names))
-    is_some = "!=" in content or "≠" in content
-    return is_undefined or is_some or lines.has_relation(lines.clauses(content)[1].get("by", ""))
-
-
 class _Marker:
     def __init__(self, seconds: float) -> None:
         self.seconds, self.sheet = seconds, Sheet()
@@ -316,7 +265,7 @@ class _Marker:
         if sheet is not self.sheet:
             condition_doubt = ""
             self.condition_doubt = f"It may need the condition of line {line.number}: repeat it."
-        parsed = _read_statement(sheet, text)
+        parsed = read_statement(sheet, text)
         if not isinstance(parsed, Condition):
             self.above = parsed
             return _FORMULA
@@ -344,7 +293,7 @@ class _Marker:
         else:
             problem = Problem.of(sheet, relation)
             mark = mark_relation(problem)
-            if mark.status == WRONG and _looks_like_definition(relation, sheet):
+            if mark.status == WRONG and looks_like_definition(relation, sheet):
                 self.sheet.warnings.append(f"to define {relation.args[0]}, start the line with let")
         mark = self.faults.tempered(with_unit_doubted(mark, relation, sheet), relation)
         if doubt and mark.status == WRONG:
@@ -374,13 +323,13 @@ def _denied_throughout(assertion: Assertion, mark: Mark) -> Mark:
     )
 
 
-def _looks_like_definition(relation: Basic, sheet: Sheet) -> bool:
+def looks_like_definition(relation: Basic, sheet: Sheet) -> bool:
     name, body = relation.args
     is_new = name.is_Symbol and name.name not in sheet.names | sheet.points
     return op(relation) == "==" and is_new and name not in free(body)
 
 
-def _read_statement(sheet: Sheet, text: str) -> Basic:
+def read_statement(sheet: Sheet, text: str) -> Basic:
     """A leading < may open an inner product, or continue the line above."""
     sign = tokenize(text)[0].text
     if sign not in COMPARISONS:

@@ -93,7 +93,9 @@ def name(text: str) -> Tree:
 
 
 def numeral(text: str) -> Tree:
-    size = Tree("number", text.removeprefix("-"))
+    """As -2, 0.5 or 1/3 is typed."""
+    parts = tuple(Tree("number", part) for part in text.removeprefix("-").split("/"))
+    size = Tree("fraction", "", parts) if parts[1:] else parts[0]
     return Tree("negative", "-", (size,)) if text.startswith("-") else size
 
 

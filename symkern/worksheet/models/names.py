@@ -340,6 +340,7 @@ class Names:
                 return flat(self.called(partner, point))
         self.world.noted(kernel, None, False)
         found = samples.features(self.world.seed, partner, point, self.world.size)
+        found = np.abs(found) if self.scope.ranges.get(kernel, said.EVERYWHERE)[0] >= 0 else found
         if (zero := self.scope.null_points.get(kernel)) is not None:
             found = found * np.linalg.norm(flat(point - self.world(zero, {})))
         return found / np.linalg.norm(found) if self.scope.says(kernel, said.UNIT) else found

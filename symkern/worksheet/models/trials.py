@@ -178,6 +178,7 @@ def compared(
             * (world.rounding or 0.05 * (sign == "~") * size)
             * (1 + (size > 4 * np.abs(right).max()))
         )
+    allowed += 0.03 * (sign == "=" and world.rounding == 0.1 and not world.sampled)
     if world.slack > 0.1 * max(size, 1.0):
         raise Undefined  # anything would pass
     gap = left - right

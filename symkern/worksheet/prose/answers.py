@@ -8,13 +8,15 @@ from symkern.worksheet.documents.sentences import Sentence
 
 _NOUN = r"(?:an? )?(?:valid |mercer |psd |positive \w*definite )?(?P<noun>kernel|psd|\w*definite)"
 _ASKED = re.compile(
-    rf"\bis +§(?P<at>\d+) +(?:necessarily |always |also )?{_NOUN}(?: function)? *\?\W*$"
+    rf"\bis +(?:§(?P<at>\d+)|it|this) +(?:necessarily |always |also )?{_NOUN}(?: function)?"
+    r"(?: +on +§\d+)? *\?\W*$"
 )
 _STATED = re.compile(rf"§(?P<at>\d+) +is (?:necessarily |always |also )?{_NOUN}(?: function)?\W*$")
 _ANSWER = re.compile(
     r"^\W*(?:answer\W+|(?:this|that|the statement|the claim) is )?"
     r"(yes|no|true|false)\b(?= *[,.:;!]|$)"
 )
+_LAST_WORD = re.compile(r"\W*(?:so |hence )?(?:(?:the )?answer(?: is)?\W+)?(yes|no)(?=\W*$)")
 _LIKEWISE = re.compile(r"\bso is +(§\d+)")
 _AFTER_A_COLON = re.compile(r"^\W*(?:\w\W+)?§\d+ *(:) *(?=(?:not )?(?:an? )?(?:valid |kernel))")
 
@@ -28,6 +30,9 @@ def write_out(sentences: list[Sentence]) -> None:
     for question, answer in itertools.pairwise(sentences):
         if reply := _ANSWER.match(answer.words):
             _write_answer(question, answer, reply)
+    questions = [sentence for sentence in sentences if _ASKED.search(sentence.words)]
+    if len(questions) == 1 and (reply := _LAST_WORD.match(sentences[-1].words)):
+        _write_answer(questions[0], sentences[-1], reply)
 
 
 def _write_likewise(sentence: Sentence) -> None:
@@ -48,10 +53,12 @@ def _write_answer(question: Sentence, answer: Sentence, reply: re.Match[str]) ->
         question.add("?", question.lines[-1] if question.lines else 1)
     if (found := asked or stated) is None or stated and not is_denial:
         return
-    clause = question.clauses[int(found["at"])]
-    if clause.subjects and not re.search(r"\b(kernel|psd|\w*definite)\b", answer.words):
-        noun = "a kernel" if found["noun"] == "kernel" else "psd"
-        words = f": §{len(answer.clauses)} is {'not ' * is_denial}{noun}"
-        answer.rewrite(reply.end(), reply.end(), words)
+    if re.search(r"\b(kernel|psd|\w*definite)\b", answer.words):
+        return
+    claim = f"is {'not ' * is_denial}{'a kernel' if found['noun'] == 'kernel' else 'psd'}"
+    if not found["at"]:
+        answer.rewrite(reply.end(), reply.end(), f": it {claim}")
+    elif (clause := question.clauses[int(found["at"])]).subjects:
+        answer.rewrite(reply.end(), reply.end(), f": §{len(answer.clauses)} {claim}")
         text = clause.text.partition("=")[0]
         answer.clauses.append(replace(clause, subjects=clause.subjects[-1:], links=(), text=text))

@@ -18,6 +18,9 @@ _REASON = re.compile(
     r"|sums?|adding|addition|gram matrix of|eigenvalues of §|no matter|whatever)\b|\(\w\)"
 )
 _ON_MATRICES = re.compile(r"minor|eigen|sylvester|cholesky|dominan|rank|pivot|gershgorin|block")
+_RESULT = re.compile(
+    r"\bby the \w+ rule|\bis the (gaussian|laplac\w+|rbf) kernel|is the covariance"
+)
 _LABEL = re.compile(r"^\W*(?:(?:sub ?)?(?:problem|part|exercise|question) *)?[\d.]* *(?:\(\w\))?")
 NON_NEGATIVE = "Values that are not negative do not make a kernel: [[1, 2], [2, 1]] is indefinite."
 LONE_ENTRY = (
@@ -64,6 +67,7 @@ class Argument:
     is_closed: bool = False
     fallacy: str = ""
     is_fallacy_the_reason: bool = False  # whether it follows "is a kernel because"
+    is_reason_last: bool = False  # whether a known result is cited after the fallacy
     fallacy_line: int = 0  # where words first offered it
     fault: int | None = None  # the first line that is wrong
     fault_cell: int = 0
@@ -89,8 +93,10 @@ class Argument:
         is_dismissed = re.search(
             r"\b(not (enough|suffic|imply|mean)|diagonal|weights|coefficients)", words
         )
-        for pattern, fallacy in _FALLACIES.items():
+        self.is_reason_last = self.is_reason_last or bool(self.fallacy and _RESULT.search(words))
+        for pattern, fallacy in _FALLACIES.items() if not words.endswith("?") else ():
             if re.search(pattern, words) and not is_dismissed:
+                self.is_reason_last = False
                 self.fallacy, self.fallacy_line = fallacy, self.fallacy_line or line
                 self.is_fallacy_the_reason |= bool(re.search(r"kernel (because|since|as)\b", words))
         if _MATRIX_PRODUCT.search(words) and not re.search("hadamard|schur|wise", words):

@@ -173,6 +173,12 @@ def conclusions_in(sentence: Sentence) -> Iterator[Conclusion]:
             )
 
 
+def speaks_of_a_derived_one(words: str) -> bool:
+    return bool(
+        re.search(r"\b(its|their) (negative|reciprocal|difference|inverse|product)\b", words)
+    )
+
+
 def asks_for_a_proof(sentence: Sentence) -> bool:
     words = sentence.words
     return any(re.search(r"\b(show|prove)\b", words[: m.start()]) for m in _CLAIM.finditer(words))

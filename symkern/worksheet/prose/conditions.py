@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 
 import numpy as np
 
 from symkern.worksheet.documents.sentences import Clause
-from symkern.worksheet.documents.trees import Tree, name
+from symkern.worksheet.documents.trees import Tree, name, numeral
 from symkern.worksheet.models import scope as said
 from symkern.worksheet.models.functions import LEAST_EIGENVALUE
 from symkern.worksheet.models.scope import Definition, Scope
@@ -17,7 +18,8 @@ from symkern.worksheet.prose.conclusions import Conclusion
 from symkern.worksheet.prose.declarations import declare_bounds
 from symkern.worksheet.report import PLAUSIBLE, PROVED, UNKNOWN, WRONG, Mark
 
-_VALUES = ("0", "1", "2", "3", "1/2", "3/2", "1/4", "3/4", "10")
+_SIZES = ("1", "2", "3", "1/2", "3/2", "1/4", "3/4", "10")
+_VALUES = ("0", *(sign + size for size in _SIZES for sign in ("", "-")))
 _BESIDE = 1e-6
 
 
@@ -54,7 +56,8 @@ def _marks_at_values(
             return World(scope, {}, 0).holds(test, {label: np.float64(value)})
         return None
 
-    for text, tree, value in _values() if not scope.is_defined(label) else ():
+    for text in _VALUES if not scope.is_defined(label) else ():
+        value = float(Fraction(text))
         if not low < value < high or is_whole and (value % 1 or value < 1):
             continue
         is_claimed = is_met(value)
@@ -62,7 +65,7 @@ def _marks_at_values(
         if is_claimed is None or not is_tried:
             continue
         fixed = scope.copy()
-        fixed.definitions[label, 0] = Definition(tree, conclusion.line)
+        fixed.definitions[label, 0] = Definition(numeral(text), conclusion.line)
         truth = verdicts.truth_of(conclusion, fixed) if label in _used(conclusion, scope) else None
         is_matrix = conclusion.is_of_matrix and bool(scope.matrix)
         if truth and is_claimed and truth.status == WRONG:
@@ -78,12 +81,3 @@ def _marks_at_values(
 def _used(conclusion: Conclusion, scope: Scope) -> set[str]:
     formulas = [d.names for d in scope.definitions.values()]
     return set().union(*formulas, (conclusion.subject or name("")).names)
-
-
-def _values() -> Iterator[tuple[str, Tree, float]]:
-    for text in _VALUES:
-        above, below = (*text.split("/"), "1")[:2]
-        tree = Tree("fraction", "", (Tree("number", above), Tree("number", below)))
-        yield text, tree, int(above) / int(below)
-        if text != "0":
-            yield f"-{text}", Tree("negative", "-", (tree,)), -int(above) / int(below)

@@ -40,6 +40,7 @@ _STATED_ANEW = re.compile(
 _ANOTHER = re.compile(
     r"\b(another|alternative\w*|instead|not unique)\b|^\W*for the \w+( kernel)?, +§0"
 )
+_REDONE = re.compile(r"\b(rescal|normali[sz]|swap|adjust|correct|new\b|works too|also works)")
 
 
 def shape_of(
@@ -117,6 +118,9 @@ def as_defining(
         elif _is_one_case(progress, definition):
             scope.lost[label] = relation.line
             return Mark(UNCHECKED, [f"It was read as the value of {label} in one case."])
+    if count and _is_one_value(progress, relation, label):
+        scope.lost[label] = relation.line
+        return Mark(UNCHECKED, [f"It was read as the value of {label} in one case."])
     if stray := _stray_point(progress, definition) if count == 2 else None:
         progress.define((shape[0], replace(definition, body=definition.body.replaced(stray))))
         ((written, meant),) = stray.items()
@@ -192,6 +196,15 @@ def _as_no_kernel(progress: Progress, label: str) -> Mark | None:
     )
 
 
+def _is_one_value(progress: Progress, relation: Relation, label: str) -> bool:
+    """As in phi(x_1) = (1, 0), or in k(a, b) = 2 after k(a, a) = 1: a table, and no constant."""
+    scope, call = progress.scope, relation.left.bare
+    if relation.right.names - {"pi", "e"} or scope.is_defined(label) or call.kind != "call":
+        return False
+    is_listed = label in scope.lost and 0 <= relation.line - scope.lost[label] <= 2
+    return is_listed or scope.says(label, said.UNIT) or call.args[1].kind == "sub"
+
+
 def _stray_point(progress: Progress, definition: Definition) -> dict[Tree, Tree]:
     """The y of K(x, z) = f(x)*f(y), and the variable that it stands for."""
     unused = [v for v in definition.variables if v not in definition.names]
@@ -243,6 +256,9 @@ def is_new_meaning(
         )
         and is_kernel_name(label)
     ):
+        return True
+    is_redone = label in progress.stale or _REDONE.search(progress.sentence)
+    if is_redone and shape[0][1] == 1 and not is_kernel_name(label):
         return True
     if _ANOTHER.search(progress.sentence) or (
         progress.has_concluded and _STATED_ANEW.match(progress.sentence)

@@ -76,7 +76,8 @@ _NOT_ENGLISH = (  # a letter of a script that mathematics does not use, or a com
     r"|noyau|sei|ist|und|eine?|der|für|dann|entonces|una|que|para|por|então|uma?|quindi|allora)\b"
 )
 _TYPED_POINTS = (  # without dollar signs
-    r"(?:\bthe points|^\W*at|matrix at) (-?\d+(?:\.\d+)?(?:(?:,? and|,) -?\d+(?:\.\d+)?)+)"
+    r"(?:\b(?:the|with|and) points|, points|^\W*at|matrix at)"
+    r" (-?\d+(?:\.\d+)?(?:(?:,? and|,) -?\d+(?:\.\d+)?)+)"
 )
 _NAMED_KERNEL = (
     r"\b(?:for|be|is|with|take|use|consider) the "

@@ -190,6 +190,9 @@ def _other_meaning(scope: Scope, relation: Relation, world: World, is_head: bool
         return f"It seems to change the points to {letter}. Say first what those are."
     if is_kernel_name(relation.left.label or "") and not relation.right.names and "x" in left:
         return "It does not say at which points."
+    is_of_gram = relation.left.text == "det" and "x_1" in left and not relation.left.has("matrix")
+    if is_of_gram and not relation.right.names and relation.right.text != "0":
+        return "It does not say at which points."
     kernels = [n for n in left if is_kernel_name(n) and "_" in n]
     is_concrete = bool(right) and all(world.sampled[n][0] is not None for n in right)
     if kernels and is_concrete and relation.left.has("call"):

@@ -11,6 +11,7 @@ from symkern.worksheet.models.scope import Scope
 from symkern.worksheet.models.trials import FAILS, HOLDS, example_in
 from symkern.worksheet.models.values import Value
 from symkern.worksheet.prose import doubts, matrices, spectra
+from symkern.worksheet.prose.integral_spectra import mark_of_operator
 from symkern.worksheet.prose.relations import Relation
 from symkern.worksheet.prose.spoken import (
     ADVERBS,
@@ -22,9 +23,9 @@ from symkern.worksheet.prose.spoken import (
     Phrase,
     unless_vague,
 )
-from symkern.worksheet.report import PLAUSIBLE, WRONG, Mark
+from symkern.worksheet.report import PLAUSIBLE, UNKNOWN, WRONG, Mark
 
-_OF = r"(?: +of +(?P<of>§\d+)| of (?:the|this) (?:gram |kernel )?matrix)?"
+_OF = r"(?: +of +(?P<of>§\d+)| of (?:the|this) (?:gram |kernel |integral )?(?:matrix|operator))?"
 _IS = r"(?: +(?:is|are|equals?)| *:)?(?: +(?:then|thus|therefore|clearly|also|just|equal to))*"
 _SIGNS = {"negative": "<", "positive": ">=", "nonnegative": ">=", "at most": "<=", "about": "~"}
 _SIGNS |= {"approximately": "~", "at least": ">="}
@@ -71,17 +72,24 @@ def _quantity(phrase: Phrase) -> Mark | None:
     return unless_vague(_mark_as(phrase, f"{what} of the matrix", scope, formulas), is_sure)
 
 
+def _weights(phrase: Phrase) -> tuple[Tree | None, bool]:
+    """Those that were chosen last, and whether this very sentence gives them."""
+    if found := re.search(r"\bvector +(§\d+) +$", phrase.before):
+        return phrase.clause(found[1]).trees[-1], True
+    labels = (label for (label, count), _ in reversed(phrase.progress.defined) if not count)
+    vector = next((name(label) for label in labels if label in (*"acuvwz", "alpha")), None)
+    return vector, any(vector in clause.subjects for clause in phrase.sentence.clauses)
+
+
 def _form(phrase: Phrase) -> Mark | None:
     """Its value at the weights that were chosen last."""
     scope, trees, is_plain = phrase.in_hand()
-    labels = (label for (label, count), _ in reversed(phrase.progress.defined) if not count)
-    vector = next((name(label) for label in labels if label in tuple("acuvwz") + ("alpha",)), None)
+    vector, is_at_hand = _weights(phrase)
     size = np.size(matrices.fixed_value(scope, vector)) if vector else 0
     is_number = not any(value.names - {"e", "pi"} for value in phrase.values("value"))
+    is_named = "form" in phrase.found[0]
     if vector is None or size < 2 or not is_number or vector.text in scope.chosen:
         return None
-    is_named = "form" in phrase.found[0]
-    is_at_hand = vector in (tree for clause in phrase.sentence.clauses for tree in clause.subjects)
     if not (is_named or is_at_hand or "sum" in phrase.found[0]):
         return None
     row = Tree("function", "vec", (vector,))
@@ -90,11 +98,20 @@ def _form(phrase: Phrase) -> Mark | None:
     return unless_vague(_mark_as(phrase, "quadratic form", scope, forms), is_plain and is_named)
 
 
+def _unwritten(phrase: Phrase) -> Mark | None:
+    """A result that only words tie to what it is the value of."""
+    if any(phrase.clause(mark).links for mark in re.findall(r"§\d+", phrase.found["value"])):
+        return None
+    return Mark(UNKNOWN, ["A value that is given in words is not checked. Write an equation."])
+
+
 def _eigenvalues(phrase: Phrase) -> Mark | None:
     place = {"smallest": 0, "least": 0, "largest": -1}.get(phrase.found["which"])
     values = phrase.values("values")
     test = spectra.has_eigenvalues(phrase.progress.scope, values, None if values[1:] else place)
-    return phrase.tested(test) if test else _symbolic_eigenvalues(phrase, values)
+    mark = phrase.tested(test) if test else _symbolic_eigenvalues(phrase, values)
+    is_of_matrix = "matrix" in phrase.progress.words or phrase.subject
+    return mark or (None if is_of_matrix else mark_of_operator(phrase.progress, values))
 
 
 def _symbolic_eigenvalues(phrase: Phrase, values: list[Tree]) -> Mark | None:
@@ -127,6 +144,7 @@ def _eigenvectors(phrase: Phrase) -> Mark | None:
     words, (scope, trees, is_plain) = phrase.sentence.words, phrase.in_hand()
     stated = re.search(_EIGENVALUES, words) if words.count("eigenv") == 2 else None
     values = Phrase(phrase.progress, phrase.sentence, stated).values("values") if stated else []
+    values = phrase.values("own") if phrase.found.groupdict().get("own") else values
     test = spectra.has_eigenvectors(scope, phrase.values("vectors"), values, "respectiv" in words)
     return unless_vague(spectra.mark_of_any(scope, trees, test), is_plain)
 
@@ -180,9 +198,12 @@ OF_MATRICES: dict[str, Marker] = {
     rf" +(?P<value>{VALUE}){END}": _form,
     rf"\bleading (?:principal )?minors{_OF}{_IS} +(?P<values>{VALUES}){END}": _minors,
     rf"\bcharacteristic polynomial{_OF}{_IS} +(?P<value>§\d+){END}": _characteristic,
+    rf"^\W*(?:so |hence |thus )?the (?:\w+ )?(?:distance|norm)\b[^,.]* is"
+    rf" +(?P<value>{VALUE})\W*$": _unwritten,
     _EIGENVALUES: _eigenvalues,
     rf"(?<![\w§])(?P<values>{VALUE}) +is an eigenvalue": _one_eigenvalue,
-    rf"\beigenvectors?{_OF}{_IS} +(?P<vectors>{VALUES}){END}": _eigenvectors,
+    rf"\beigenvectors?(?: for +(?P<own>{VALUE}))?{_OF}{_IS}"
+    rf" +(?P<vectors>{VALUES}){END}": _eigenvectors,
     r"(?P<vectors>§\d+) +is an eigenvector": _eigenvectors,
     rf"\beigenvalues{_OF} +are (?:all |both )?(?:positive|(?:non)?negative){END}"
     rf"|(?<=has a )negative eigenvalue{END}"

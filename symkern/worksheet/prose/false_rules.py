@@ -90,7 +90,7 @@ _FALSE_FACTS = {
     ),
 }
 _HEDGED = re.compile(
-    r"\b(not|never|no|cannot|false|wrong|whether|if|unless|would|were|unlike|but)\b|\?"
+    r"\b(not|never|no|cannot|false|wrong|whether|if|unless|would|were|unlike|but|here|case)\b|\?"
     r"|\b(disprov|refut|tempt|think|thought|guess|expect|hope|claim|statement|counterexample)"
 )
 _QUALIFIED = re.compile(

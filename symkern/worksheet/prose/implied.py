@@ -24,6 +24,7 @@ from symkern.worksheet.prose.relations import Relation
 from symkern.worksheet.report import (
     PLAUSIBLE,
     UNCHECKED,
+    UNKNOWN,
     WRONG,
     Mark,
 )
@@ -49,7 +50,9 @@ def as_gram_matrix(
         return Mark(PLAUSIBLE, [f"It is the Gram matrix of {kernel} at these points (numerical)."])
     if outcome and outcome.status == FAILS and not outcome.world.sampled:
         words = f"It was read as the Gram matrix of {kernel} at these points"
-        return Mark(WRONG, [f"{words}, but {outcome.detail} (numerical)."])
+        others = (formula for formula in progress.formulas if formula.kind in ("power", "function"))
+        is_sure = not any(kernel in formula.names for formula in others)  # as exp(-k) is
+        return Mark(WRONG if is_sure else UNKNOWN, [f"{words}, but {outcome.detail} (numerical)."])
     return as_choice_of_kernel(scope, label, body) or Mark(
         UNCHECKED, [f"It was read as a definition of {label}."]
     )

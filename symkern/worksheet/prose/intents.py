@@ -63,6 +63,14 @@ def _new_definition(statement: Statement, outcome: Outcome) -> Mark | None:
     if shape is None:
         return None
     key, definition = shape
+    old = progress.scope.definitions.get(key)
+    is_explicit = key[1] == 2 and old and old.body and not old.body.has("call") and old.names
+    if is_explicit and statement.mood == CONDITION and not right.names:
+        return Mark(UNKNOWN, ["It may be meant for the case that the words name. Write that out."])
+    if is_explicit and progress.is_denied and statement.mood == CHOSEN and right.names & set(MAPS):
+        progress.is_supposing = True
+        progress.scope.lost |= dict.fromkeys(right.names & set(MAPS), definition.line)
+        return _IF_A_KERNEL
     # With a constant or a function that the kernel in hand lacks, it is the next problem or rule.
     is_another = bool(
         outcome.status == FAILS
@@ -74,7 +82,6 @@ def _new_definition(statement: Statement, outcome: Outcome) -> Mark | None:
     )
     if not (is_another or is_new_meaning(progress, shape, statement.mood, outcome.world.sides)):
         return None
-    old = progress.scope.definitions.get(key)
     if old and old.body and old.variables == definition.variables:
         progress.unsolved.append(Relation(old.body, "=", right, definition.line))
     progress.define(shape)
@@ -260,7 +267,11 @@ def _premise(statement: Statement, outcome: Outcome) -> Mark | None:
     is_of_constants = sampled and not any(v is None or is_any for v, is_any in sampled.values())
     if relation.sign not in ORDERS or not is_of_constants or progress.scope.conditions:
         return None
-    if not re.match(r"\W*§0 +(gives|implies|yields|forces|means) +§1", progress.sentence):
+    is_required = re.search(r"\bmust be (nonnegative|positive)\W", progress.words)
+    if not (
+        is_required
+        or re.match(r"\W*§0 +(gives|implies|yields|forces|means) +§1", progress.sentence)
+    ):
         return None
     progress.scope.conditions.append(
         Tree("relation", relation.sign, (relation.left, relation.right))

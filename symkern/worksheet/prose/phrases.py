@@ -14,7 +14,8 @@ _MAP = re.compile(
 _QUANTITIES = {"det": "determinant", "tr": "trace", "trace": "trace", "rank": "rank"}
 _QUANTITY_WORDS = tuple(_QUANTITIES.values())
 _OF_IT = re.compile(
-    r"\b(?:it is a kernel with feature map|so the features are) +((?:§\d+ *(?:,|and)? *)+)\W*$"
+    r"\b(?:it is a kernel with feature map|so the features are)"
+    r" +(§\d+(?: *(?:,|and) +§\d+)*) *(?:\W*$|, and)"
 )
 _PRODUCT = re.compile(r"\b(?:this|which) is the (?:inner|dot) product of +§(\d+) +and +§(\d+)")
 _EQUALITY = re.compile(r"§(\d+)[ ,]*with equality (?:only if|only for|iff|if and only if) +§(\d+)")

@@ -20,8 +20,9 @@ from symkern.worksheet.models.trials import value_of
 from symkern.worksheet.models.values import is_semidefinite
 from symkern.worksheet.prose import conditions, features, verdicts
 from symkern.worksheet.prose.argument import Argument
-from symkern.worksheet.prose.conclusions import Conclusion
+from symkern.worksheet.prose.conclusions import Conclusion, speaks_of_a_derived_one
 from symkern.worksheet.prose.definitions import Key, define
+from symkern.worksheet.prose.matrices import UNNAMED
 from symkern.worksheet.prose.operators import Operator
 from symkern.worksheet.prose.relations import Relation
 from symkern.worksheet.report import (
@@ -139,7 +140,7 @@ class Progress:
         if conclusion.is_supposed and entries and (unknowns := entries.names - {"pi", "e"}):
             self.scope.lost |= dict.fromkeys(unknowns, conclusion.line)  # it is a condition on them
             return None
-        if conclusion.subject is None and self.has_other_topic:
+        if conclusion.subject is None and self._has_rivals(conclusion):
             conclusion = replace(conclusion, is_vague=True)
         is_ready = verdicts.is_ready(conclusion, self.scope)
         truth = verdicts.truth_of(conclusion, self.scope) if is_ready else None
@@ -149,6 +150,18 @@ class Progress:
         self.argument.is_closed |= (
             not conclusion.is_premise and not conclusion.is_of_matrix and is_argued
         )
+
+    def _has_rivals(self, conclusion: Conclusion) -> bool:
+        """Whether "it" may be something else than the kernel or the matrix in hand."""
+        scope = self.scope
+        if self.has_other_topic or speaks_of_a_derived_one(self.words):
+            return True
+        if conclusion.is_of_matrix and scope.matrix:
+            return scope.matrix not in ("K", "G", "M", UNNAMED) and len(self.defined) > 1
+        kernels = {key[0] for key, _ in self.defined if is_kernel_name(key[0])}
+        is_affirmed = any(not c.is_denied and not c.is_premise for c, _, _ in self.waiting)
+        is_ingredient = "_" in (scope.kernel or "") and len(kernels) > 1
+        return is_ingredient or conclusion.is_denied and is_affirmed
 
     def doubt_the_kernel(self) -> Mark | None:
         """A text that may end by calling it a kernel does not pass if it is none."""
@@ -171,13 +184,15 @@ class Progress:
         self.waiting, self.cell = [], cell
 
     def _with_support(self, conclusion: Conclusion, truth: Mark | None) -> Mark | None:
+        was_ready = truth is not None
         if not conclusion.is_premise:  # or it spoke of the name before its definition
             truth = truth or verdicts.truth_of(conclusion, self.scope)
         argument, place = self.argument, (self.cell or 0, conclusion.line)
         if argument.fault is not None and (argument.fault_cell, argument.fault) > place:
             argument.fault = None
         found = verdicts.with_argument(conclusion, truth, self.scope, argument)
-        is_vague = conclusion.subject is None and self.scope.kernel in self.stale
+        is_ingredient = "_" in (self.scope.kernel or "") and not was_ready
+        is_vague = conclusion.subject is None and (self.scope.kernel in self.stale or is_ingredient)
         is_vague = is_vague and not self.scope.matrix or conclusion.is_vague
         if is_vague and found and found.status in (WRONG, GAP):
             return Mark(UNKNOWN, ["It does not say of which function it speaks."])

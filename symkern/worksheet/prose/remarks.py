@@ -94,5 +94,5 @@ OF_FUNCTIONS: dict[str, Marker] = {
     rf"(?:feature space has dimension|of the feature space is) +(?P<size>{VALUE}){END}": _dimension,
     rf"\b(?:satisfies the triangle inequality|is {ADVERBS}a (?:pseudo-?)?metric){END}": _triangle,
     rf"(?P<owner>§\d+) +(?:is a (?:valid )?kernel,? with|has) "
-    rf"(?:the )?feature map +(?P<map>§\d+){END}": _feature_map,
+    rf"(?:the )?feature (?:map|vector) +(?P<map>§\d+){END}": _feature_map,
 }

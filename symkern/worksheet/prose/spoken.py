@@ -7,19 +7,19 @@ from functools import partial
 
 from symkern.worksheet.documents.sentences import Clause, Sentence
 from symkern.worksheet.documents.trees import Tree, numeral
-from symkern.worksheet.models.scope import Scope
+from symkern.worksheet.models.scope import Scope, is_kernel_name
 from symkern.worksheet.prose import matrices, spectra
 from symkern.worksheet.prose.moods import ASSERTED, GLOSS, mood_at
 from symkern.worksheet.prose.progress import Progress
 from symkern.worksheet.report import UNKNOWN, WRONG, Mark
 
 _COUNTS = ("zero", "one", "two", "three", "four")
-VALUE = rf"(?:§\d+|-?\d+(?:\.\d+)?|{'|'.join(_COUNTS)})"
+VALUE = rf"(?:§\d+|-?\d+(?:[./]\d+)?|{'|'.join(_COUNTS)})"
 VALUES = rf"{VALUE}(?: *(?:, +and|,|and) +{VALUE})*"
 ADVERBS = r"(?:(?:clearly|obviously|also|indeed|therefore|thus|still) )*"
 END = (  # of a phrase, so that nothing qualifies it
     r"(?= *(?:[,;:()!]|\.(?!\d)|$|(?:and|so|which|with|hence|thus|therefore|while|but|because|since"
-    r"|respectively)\b))"
+    r"|respectively|not)\b))"
 )
 ZERO = Tree("number", "0")
 _HEDGED = re.compile(r"\b(if|iff|when\w*|unless|would|were|must|suppos\w+|assum\w+|provided)\b|\?")
@@ -76,7 +76,10 @@ class Phrase:
             matrices.is_written_out(subject) or matrices.fixed_matrix(scope, subject) is not None
         ):
             return scope, [subject], not matrices.speaks_of_another(self.sentence.words)
-        if subject and any(label[0].isupper() for label in subject.names):
+        if subject and any(
+            label[0].isupper() or is_kernel_name(label) and subject.args[1:]
+            for label in subject.names
+        ):
             return scope, [], False  # some matrix that is not given in numbers
         return scope, found, is_plain and bool(subject or _PRONOUN.search(self.before))
 

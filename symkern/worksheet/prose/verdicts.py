@@ -208,13 +208,18 @@ def _do_entries_refute(scope: Scope, argument: Argument) -> bool:
         found = value_of(scope, Tree("call", "", (name(scope.kernel or ""), *pair)))
         return found if found is not None and is_number(found) else np.nan
 
-    pairs = [pair for pair in argument.entries if len(pair) == 2 and pair[::-1] in argument.entries]
-    return argument.has_example and any(
-        at(pair) < 0
-        if pair[0] == pair[1]
-        else abs(at(pair) - at(pair[::-1])) > 1e-9 * abs(at(pair))
-        for pair in pairs
-    )
+    def refutes(first: Tree, second: Tree) -> bool:
+        entry, ends = at((first, second)), [value_of(scope, point) for point in (first, second)]
+        if first == second or ends[0] is not None and np.array_equal(*ends):
+            return bool(entry < 0)
+        known = [end for end in (first, second) if (end, end) in argument.entries]
+        is_minor = len(known) == 2 or any(at((end, end)) == 0 for end in known)
+        if is_minor and entry**2 > at((first, first)) * at((second, second)) * (1 + 1e-9):
+            return True
+        gap = abs(entry - at((second, first)))
+        return (second, first) in argument.entries and bool(gap > 1e-9 * abs(entry))
+
+    return argument.has_example and any(refutes(*p) for p in argument.entries if len(p) == 2)
 
 
 def _flaw_in_aside(conclusion: Conclusion, scope: Scope, argument: Argument) -> Mark | None:
@@ -267,8 +272,11 @@ def with_argument(
             GAP, [f"It needs line {argument.fault}, which is wrong. The statement itself is true."]
         )
     if not conclusion.is_denied and (fallacy := argument.gap()):
+        if argument.is_reason_last:
+            return Mark(UNKNOWN, ["It is true, but no argument for it could be followed."])
         return Mark(GAP, [f"{fallacy} The statement itself is true."])
-    if conclusion.is_denied and not scope.matrix and argument.has_only_lone_entries():
+    is_lone = conclusion.is_denied and not scope.matrix and argument.has_only_lone_entries()
+    if is_lone and not _do_entries_refute(scope, argument):
         return Mark(GAP, [f"{LONE_ENTRY} The statement itself is true."])
     if conclusion.is_denied and not argument.has_refutation:
         is_evident = argument.is_indefinite and not argument.has_idle_test
