@@ -136,7 +136,10 @@ def _trimmed(line: str, low: int, high: int) -> tuple[int, int]:
     label = re.compile(
         r"(?:(?:\d*\(?)(?:\d+|[a-h]|[ivx]+)\)|\d+[a-h]?[.:](?!\d)|[*•]+|Q\d+\b)(?:\s+|$)|\*\*"
     ).match(line, low, high)
-    low = label.end() if label else low
+    is_last_word = (
+        label and label[0].rstrip()[-1] in ".:" and line[:low].strip()
+    )  # as in "1 and 3."
+    low = label.end() if label and not is_last_word else low
     while low < high:
         inside = line[low:high]
         excess = inside.count("(") - inside.count(")") + inside.count("[") - inside.count("]")

@@ -1,5 +1,6 @@
 """Values for the names that a solution leaves arbitrary: kernels, maps, matrices and numbers."""
 
+import itertools
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,6 +20,7 @@ from symkern.worksheet.models.values import (
     Value,
     flat,
     inner,
+    is_number,
     number,
     spectrum,
     stacked,
@@ -153,6 +155,8 @@ def arbitrary(names: "Names", label: str, local: "Local", indices: int) -> Value
         raise NeedsVariable("a function stands without its variable")
     if scope.habits.has_sets and (members := subsets.named(world, label)) is not None:
         return members
+    if (entries := _chosen_entries(names, label, local)) is not None:
+        return entries
     if label == "lambda" and indices and scope.matrix:
         sizes = spectrum(world(Tree("name", scope.matrix), {}))[0]
         return sizes[:: -1 if world.choose("ascending", "", "the eigenvalues ascend") else 1]
@@ -210,6 +214,18 @@ def arbitrary(names: "Names", label: str, local: "Local", indices: int) -> Value
     if is_function and not indices and label not in scope.habits.exponents:
         return _bare_function(names, label, local)
     return drawing.sample(world, label, indices)
+
+
+def _chosen_entries(names: "Names", label: str, local: "Local") -> Value:
+    """The vector c, once c_1, c_2 and so on were given values; or else None."""
+    scope = names.scope
+    if label not in scope.habits.weights | scope.habits.columns or "#argument" in local:
+        return None
+    labels = list(itertools.takewhile(scope.is_defined, (f"{label}_{at}" for at in range(1, 9))))
+    if len(labels) < 2 or label in POINTS and scope.kernel and label not in scope.habits.weights:
+        return None
+    entries = [names.world(Tree("name", own), local) for own in labels]
+    return stacked(entries) if all(map(is_number, entries)) else None
 
 
 def _bare_function(names: "Names", label: str, local: "Local") -> Value:

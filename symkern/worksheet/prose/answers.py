@@ -9,14 +9,20 @@ from symkern.worksheet.documents.sentences import Sentence
 _NOUN = r"(?:an? )?(?:valid |mercer |psd |positive \w*definite )?(?P<noun>kernel|psd|\w*definite)"
 _ASKED = re.compile(
     rf"\bis +(?:§(?P<at>\d+)|it|this) +(?:necessarily |always |also )?{_NOUN}(?: function)?"
-    r"(?: +on +§\d+)? *\?\W*$"
+    r"(?: +on +§\d+| for all kernels[^?]*)? *\?\W*$"
 )
 _STATED = re.compile(rf"§(?P<at>\d+) +is (?:necessarily |always |also )?{_NOUN}(?: function)?\W*$")
 _ANSWER = re.compile(
-    r"^\W*(?:answer\W+|(?:this|that|the statement|the claim) is )?"
+    r"^\W*(?:answer\W+|(?:this|that|\w+ statement|\w+ claim) is )?"
     r"(yes|no|true|false)\b(?= *[,.:;!]|$)"
 )
 _LAST_WORD = re.compile(r"\W*(?:so |hence )?(?:(?:the )?answer(?: is)?\W+)?(yes|no)(?=\W*$)")
+_OPERATION = r"(the \w+ of (?:two )?(?:valid )?kernels)"
+_ASKED_RULE = re.compile(
+    rf"\bis {_OPERATION} (?:always |necessarily )?a (?:valid )?kernel\?"
+    rf"|true or false\W+{_OPERATION} is (?:always )?a (?:valid )?kernel"
+)
+_VERDICT = re.compile(r"\W*(?:answer\W+|so the statement is )?(yes|no|true|false)(?= *[,.]|$)")
 _LIKEWISE = re.compile(r"\bso is +(§\d+)")
 _AFTER_A_COLON = re.compile(r"^\W*(?:\w\W+)?§\d+ *(:) *(?=(?:not )?(?:an? )?(?:valid |kernel))")
 
@@ -30,9 +36,20 @@ def write_out(sentences: list[Sentence]) -> None:
     for question, answer in itertools.pairwise(sentences):
         if reply := _ANSWER.match(answer.words):
             _write_answer(question, answer, reply)
+    asking = [sentence for sentence in sentences if _ASKED_RULE.search(sentence.words)]
+    for answer in sentences[sentences.index(asking[0]) + 1 :] if len(asking) == 1 else ():
+        _write_rule(asking[0], answer)
     questions = [sentence for sentence in sentences if _ASKED.search(sentence.words)]
     if len(questions) == 1 and (reply := _LAST_WORD.match(sentences[-1].words)):
         _write_answer(questions[0], sentences[-1], reply)
+
+
+def _write_rule(question: Sentence, answer: Sentence) -> None:
+    """A question in words alone, as whether the sum of two kernels is one."""
+    found, reply = _ASKED_RULE.search(question.words), _VERDICT.match(answer.words)
+    if found and reply:
+        verb = "is not" if reply[1] in ("no", "false") else "is"
+        answer.rewrite(0, reply.end(), f"{found[1] or found[2]} {verb} a kernel, ")
 
 
 def _write_likewise(sentence: Sentence) -> None:

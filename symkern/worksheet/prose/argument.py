@@ -19,7 +19,8 @@ _REASON = re.compile(
 )
 _ON_MATRICES = re.compile(r"minor|eigen|sylvester|cholesky|dominan|rank|pivot|gershgorin|block")
 _RESULT = re.compile(
-    r"\bby the \w+ rule|\bis the (gaussian|laplac\w+|rbf) kernel|is the covariance"
+    r"\bby the \w+ rule|\bis the (gaussian|laplac\w+|rbf) kernel"
+    r"|is the covariance|bochner|it factors"
 )
 _LABEL = re.compile(r"^\W*(?:(?:sub ?)?(?:problem|part|exercise|question) *)?[\d.]* *(?:\(\w\))?")
 NON_NEGATIVE = "Values that are not negative do not make a kernel: [[1, 2], [2, 1]] is indefinite."

@@ -48,9 +48,11 @@ _CONCLUDING = (
 )
 _ON_CONDITION = re.compile(
     r" +(?P<words>iff|if and only if|(?:only |exactly |precisely )?(?:if|when)"
-    r"|(?:only|exactly) for) +§(?P<clause>\d+)\W*$"
+    r"|(?:only |exactly )?for) +§(?P<clause>\d+)\W*$"
 )
-_ANOTHER = re.compile(r"\b(difference|gaussian|which|first|former)\b")
+_ANOTHER = re.compile(
+    r"\b(difference|gaussian|which|first|former|resulting matrix|new matrix|shifted)\b"
+)
 # A subject that is made from what is in hand, to which a later "it" points.
 _DERIVED = re.compile(
     r"(?:^\W*|, +|\b(?:then|but|and) +)(?:(?:its|their) (?!det|eigen|trace|gram|kernel|diagonal"
@@ -81,6 +83,7 @@ class Conclusion:
     is_strict: bool = False
     is_sufficient: bool = True  # of that condition
     is_necessary: bool = False
+    hypotheses: frozenset[str] | None = None  # the names after its "if", if it follows "then"
 
 
 def conclusions_in(sentence: Sentence) -> Iterator[Conclusion]:
@@ -104,9 +107,11 @@ def conclusions_in(sentence: Sentence) -> Iterator[Conclusion]:
             r"[ ,]*(\w+ ){0,2}(iff|if|when|only|unless|provided|as long|exactly|strict)\b",
             words[found.end() :],
         ) or re.search(r"\b(iff|only if|(exactly|precisely) (when|if|for))\b", words[found.end() :])
-        is_hedged = is_hedged or re.match(r" *[:-] *(false|no)\W*$", words[found.end() :])
+        is_hedged = is_hedged or re.match(r"\W*(false\b|no\W*$|t/f)", words[found.end() :])
         bound = _ON_CONDITION.match(words, found.end())
         condition = sentence.clauses[int(bound["clause"])] if bound else None
+        if bound and condition and bound["words"] == "for" and condition.trees[0].kind != "bars":
+            bound = condition = None  # the scope has taken in that bound
         is_hedged = (None if condition else is_hedged) or _ASKING.search(words, 0, start)
         mood = ASSERTED if _BY_A_REASON.search(words, 0, start) else mood_at(words, start)
         is_conditional = mood == CONDITION and re.search(
@@ -169,13 +174,26 @@ def conclusions_in(sentence: Sentence) -> Iterator[Conclusion]:
                 condition,
                 "strictly" in found[0],
                 not (bound and bound["words"].startswith("only")),
-                bool(bound and bound["words"] not in ("if", "when")),
+                bool(bound and bound["words"] not in ("if", "when", "for")),
+                _hypotheses(sentence, found.start()),
             )
+
+
+def _hypotheses(sentence: Sentence, end: int) -> frozenset[str] | None:
+    if not (found := re.search(r"\bif\b(.*)\bthen\b", sentence.words[:end])):
+        return None
+    clauses = (sentence.clauses[int(at)] for at in re.findall(r"§(\d+)", found[1]))
+    heads = (t for c in clauses if not c.links or c.links[0].side.stem for t in c.subjects)
+    return frozenset(tree.label or "" for tree in heads)
 
 
 def speaks_of_a_derived_one(words: str) -> bool:
     return bool(
-        re.search(r"\b(its|their) (negative|reciprocal|difference|inverse|product)\b", words)
+        re.search(
+            r"\b(its|their) (negative|reciprocal|difference|inverse|product)\b"
+            r"|\bof (each|every) entry",
+            words,
+        )
     )
 
 

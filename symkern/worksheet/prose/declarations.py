@@ -229,7 +229,8 @@ def declare_bounds(clause: Clause, scope: Scope) -> bool:
             "succ|⪰|≻", clause.text
         )
         if is_points:
-            scope.domain = low, high
+            before = scope.domain or said.EVERYWHERE
+            scope.domain = (low, high) if (low, high) != said.EVERYWHERE else before
         elif letter_of(label)[0].isupper() and (is_matrix or label in scope.habits.matrices):
             scope.declare(label, said.PSD)
         elif (low, high) != said.EVERYWHERE:

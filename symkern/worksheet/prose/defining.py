@@ -40,7 +40,9 @@ _STATED_ANEW = re.compile(
 _ANOTHER = re.compile(
     r"\b(another|alternative\w*|instead|not unique)\b|^\W*for the \w+( kernel)?, +§0"
 )
-_REDONE = re.compile(r"\b(rescal|normali[sz]|swap|adjust|correct|new\b|works too|also works)")
+_REDONE = re.compile(
+    r"\b(rescal|normali[sz]|swap|adjust|correct|fixing|new\b|works too|also works)"
+)
 
 
 def shape_of(
@@ -238,7 +240,8 @@ def is_new_meaning(
     label = shape[0][0]
     if (shape[0], shape[1].body) in progress.defined:  # it goes back to an earlier problem
         return True
-    if any(key[0] == label and d.is_supposed for key, d in progress.scope.definitions.items()):
+    supposed = (key[0] for key, d in progress.scope.definitions.items() if d.is_supposed)
+    if label in supposed and not re.search(r"\bif\b.*\bthen\b", progress.sentence):
         return True
     if (
         mood in (CHOSEN, CONDITION, POSSIBLE)

@@ -184,7 +184,13 @@ def _of_entries(
 
 def define(scope: Scope, key: Key, definition: Definition) -> None:
     label, body = key[0], definition.body
-    if is_kernel_name(label) and (key[1] == 2 or body and not body.has("matrix", "slot")):
+    is_value = not key[1] and body and not body.names and "_" not in label  # as K = (2) is
+    is_function = key[1] == 2 or body and not body.has("matrix", "slot")
+    if (
+        is_kernel_name(label)
+        and is_function
+        and not (is_value and scope.kernel not in (None, label))
+    ):
         for count in (0, 2):
             scope.definitions.pop((label, count), None)
         if (

@@ -228,6 +228,9 @@ def _note_adjectives(
 
 def _note_named_kernel(sentence: Sentence, words: str, scope: Scope) -> None:
     """A name alone leaves the constants open, so no example can stand for it."""
+    for named in re.finditer(r"(§\d+) (?:be|is) the [a-z]+ kernel", words):
+        labels = (label for label, _ in names_in(sentence, named[1]) if not scope.is_defined(label))
+        scope.lost |= dict.fromkeys(labels, sentence.lines[0])
     found = re.search(_NAMED_KERNEL, words) if not scope.kernel else None
     for label in "kK" if found else ():
         scope.lost[label] = sentence.lines[0]

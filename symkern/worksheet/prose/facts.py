@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from symkern.worksheet.documents.shapes import times
-from symkern.worksheet.documents.trees import Tree, name
+from symkern.worksheet.documents.trees import Tree, name, numeral
 from symkern.worksheet.models.scope import Scope
 from symkern.worksheet.models.trials import FAILS, HOLDS, example_in
 from symkern.worksheet.models.values import Value
@@ -96,6 +96,36 @@ def _form(phrase: Phrase) -> Mark | None:
     fitting = (t for t in trees if np.size(matrices.fixed_matrix(scope, t)) == size**2)
     forms = [Tree("inner", "", (row, times([Tree("bracket", "", (t,)), row]))) for t in fitting]
     return unless_vague(_mark_as(phrase, "quadratic form", scope, forms), is_plain and is_named)
+
+
+def _combination(phrase: Phrase) -> Mark | None:
+    """Of the matrices that were written out before it."""
+    clause, words = phrase.clause(phrase.found["value"]), phrase.found["operation"]
+    *tables, last = [t for t in phrase.progress.mentioned if matrices.is_written_out(t)] or [ZERO]
+    if clause.trees != [last] or len(tables) != (1 if words == "inverse" else 2):
+        return None
+    if words == "inverse":
+        formulas = [Tree("power", "", (tables[0], numeral("-1")))]
+    elif words == "difference":
+        formulas = [
+            Tree("add", "", (a, Tree("negative", "-", (b,)))) for a, b in (tables, tables[::-1])
+        ]
+    else:
+        formulas = [Tree(*(("add", "") if words == "sum" else ("join", "o")), tuple(tables))]
+    return _mark_as(phrase, words, phrase.progress.scope, formulas)
+
+
+def _approximation(phrase: Phrase) -> Mark | None:
+    """Of the last side above, if that is a number."""
+    scope, above = phrase.progress.scope, phrase.progress.above
+    if (
+        above is None
+        or above.names - {"e", "pi"}
+        or above.has("list", "matrix")
+        or above.text == "0"
+    ):
+        return None
+    return _mark_as(phrase, "value", scope, [above])
 
 
 def _unwritten(phrase: Phrase) -> Mark | None:
@@ -200,6 +230,9 @@ OF_MATRICES: dict[str, Marker] = {
     rf"\bcharacteristic polynomial{_OF}{_IS} +(?P<value>§\d+){END}": _characteristic,
     rf"^\W*(?:so |hence |thus )?the (?:\w+ )?(?:distance|norm)\b[^,.]* is"
     rf" +(?P<value>{VALUE})\W*$": _unwritten,
+    r"\b(?:their|its) (?P<operation>sum|difference|(?:hadamard|entrywise) product|inverse) is"
+    rf" +(?P<value>§\d+){END}": _combination,
+    rf"\b(?:this|which) is (?P<sign>about|approximately) +(?P<value>{VALUE}){END}": _approximation,
     _EIGENVALUES: _eigenvalues,
     rf"(?<![\w§])(?P<values>{VALUE}) +is an eigenvalue": _one_eigenvalue,
     rf"\beigenvectors?(?: for +(?P<own>{VALUE}))?{_OF}{_IS}"

@@ -103,6 +103,10 @@ _WITHOUT_LOSS = re.compile(
 _AS_MATRIX_PRODUCT = re.compile(
     r"\b(it|gram matrix( of §\d+)?) is (just |simply )?the (ordinary |usual )?matrix product"
 )
+_DENIED_RULE = re.compile(
+    r"\W*(?:so |hence |thus )?(the (?:sum|product) of (?:two )?(?:valid )?kernels "
+    r"(?:is not(?: always| necessarily)?|need not be) a (?:valid )?kernel)"
+)
 _BY_LEADING_MINORS = re.compile(
     r"(nonnegative|none (of them )?is negative)\b[^.§]*\b(so|hence|thus|therefore)\b[^.]*"
     r"\b(psd|semidefinite)\b"
@@ -123,6 +127,9 @@ def mark_false_rules(progress: Progress, sentence: Sentence) -> None:
             if is_sign and stem and stem[1] and stem[0] in progress.scope.habits.weights:
                 why = "Weights of mixed signs are the ones that matter, and cannot be left out."
                 _mark(progress, sentence, found_loss[0], Mark(GAP, [why]))
+    if (denied := _DENIED_RULE.match(words)) and not words.endswith("?"):
+        why = "Sums and products of kernels are always kernels."
+        _mark(progress, sentence, denied[1], Mark(WRONG, [why]))
     as_product = _AS_MATRIX_PRODUCT.search(words)
     if as_product and _is_product(progress.scope) and not _HEDGED.search(words):
         why = "The Gram matrix of a product of kernels is the entrywise product."

@@ -61,7 +61,7 @@ def owner_of_maps(scope: Scope, topics: list[Tree]) -> Tree | None:
     is_function = own and (
         own.variables or own.body and not own.body.has("matrix", "list", "transpose", "sum")
     )
-    return name(scope.kernel) if is_function and "_" not in scope.kernel else None
+    return name(scope.kernel) if is_function and not scope.kernel[-1].isdigit() else None
 
 
 def defined_maps(scope: Scope) -> dict[str, Definition]:

@@ -45,6 +45,8 @@ def as_gram_matrix(
     outcome = claim.tried(matrices.with_gram(scope, kernel)) if kernel and is_theirs else None
     progress.define(shape)
     scope.matrix = label
+    if label == "K" and not scope.is_defined("k") and not body.has("call"):
+        scope.lost["k"] = relation.line  # an arbitrary k would not have these values
     if outcome and outcome.status == HOLDS:
         progress.argument.note(scope, "=", relation.left, body, False, True)
         return Mark(PLAUSIBLE, [f"It is the Gram matrix of {kernel} at these points (numerical)."])

@@ -33,6 +33,7 @@ _OF_ANY_KERNEL = re.compile(
     r"\b((an?|any|every|all) (\w+ )?(kernel|psd matri\w+)s?|kernels) +(must|satisf|ha[sv]|are\b)"
     r"|\bfor (an?|any|every|all) (\w+ )?kernels?( +§\d+)? *,"
 )
+_CHANGE = re.compile(r"\b(chang(e|ing)|mov(e|ing)|flip(ping)?|replac(e|ing)|swap(ping)?)\b")
 _UNREAL = re.compile(r"\b(would|were|is false)\b|§\d+ *, *fails|might try")
 
 
@@ -286,6 +287,15 @@ def _special_case(statement: Statement, outcome: Outcome) -> Mark | None:
     return Mark(UNKNOWN, ["It may be meant for the case that the words name. Write that out."])
 
 
+def _after_a_change(statement: Statement, outcome: Outcome) -> Mark | None:
+    is_concrete = outcome.status == FAILS and outcome.world.used and not outcome.world.sampled
+    if not (is_concrete and statement.is_head and _CHANGE.search(statement.progress.words)):
+        return None
+    return Mark(
+        UNKNOWN, ["The words seem to change a value above. Give the new one by an equation."]
+    )
+
+
 def _for_some(statement: Statement, outcome: Outcome) -> Mark | None:
     """As in "f = sum(a_i*k_i) for some a", where the names are there to make it true."""
     is_open = re.search(r"§\d+[ ,]*for some\b", statement.progress.sentence)
@@ -315,6 +325,7 @@ _INTENTS: tuple[Callable[[Statement, Outcome], Mark | None], ...] = (
     _quoted_property,
     _premise,
     _special_case,
+    _after_a_change,
     _for_some,
     _later_map,
 )

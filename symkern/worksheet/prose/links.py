@@ -191,6 +191,9 @@ def _holding(statement: Statement, outcome: Outcome, is_existential: bool) -> Ma
     if mood in (CHOSEN, CONDITION, GLOSS) and relation.sign != "=":
         return TAKEN_IN
     relations.note_universal(scope, outcome)
+    for key, definition in scope.definitions.items() if mood == ASSERTED else ():
+        if definition.is_supposed and key[0] in world.used and key[1]:  # now it is in earnest
+            scope.definitions[key] = replace(definition, is_supposed=False)
     progress.argument.used |= world.used
     if mood == GOAL and relation.sign != "=":
         return AS_A_GOAL

@@ -49,7 +49,7 @@ _NO_EXAMPLE = "No counterexample could be followed. Give one, with its points an
 _DENIAL = re.compile(r"\bcannot exist|not necessarily +(an? )?(valid|kernel|psd|positive)")
 _OF_ALL_MATRICES = re.compile(r"\b(any|every|all|larger|general) (\w+ )?matri")
 _REFUTING = re.compile(r"contradict|absurd|impossible|\b(this|which) (fails|is false)")
-_RESTATING = re.compile(r"\W*(that is|equivalently|in other words)\b")
+_RESTATING = re.compile(r"\W*(that is|equivalently|in other words|this is the same as)\b")
 _OF_A_SIZE = r"\b(?:dim|dimension of|size of|length of) +§(\d+)"  # dim phi(x) = n defines no phi
 _NEXT_CASE = r", +(?:and|but|while) +(?:for|if|when) +§(\d+) *,? *[\w§]"
 _SUPPOSITION = re.compile(
@@ -220,7 +220,7 @@ class _Part:
         is_supposing = is_unreal and _SUPPOSITION.search(sentence.words)
         self.progress.is_supposing |= bool(is_supposing)
         declarations.suppose_semidefinite(sentence, self.scope)
-        is_restated = self.moods[-1:] == [GOAL] and _RESTATING.match(sentence.words)
+        is_restated = GOAL in self.moods and _RESTATING.match(sentence.words)
         self.moods = [GOAL if is_restated else mood for mood in moods_of(sentence)]
         pairs = [
             (clause, CONDITION if self._is_balance(clause) and mood != GOAL else mood)

@@ -7,7 +7,7 @@ import numpy as np
 from symkern.worksheet.documents.trees import Tree, name
 from symkern.worksheet.models.scope import Definition, Scope, is_kernel_name, letter_of
 from symkern.worksheet.models.trials import Trial
-from symkern.worksheet.models.values import Value
+from symkern.worksheet.models.values import Identity, Value
 from symkern.worksheet.models.world import World
 
 UNNAMED, GRAM = "the matrix", "#gram"
@@ -33,7 +33,7 @@ def fixed_value(scope: Scope, tree: Tree) -> Value:
 
     def test(world: World) -> tuple[bool, str]:
         value = world(tree, {})
-        found.extend([] if world.sampled else [value])
+        found.extend([] if world.sampled or isinstance(value, Identity) else [value])
         return True, ""
 
     Trial(scope, test, 1).run()

@@ -29,7 +29,7 @@ _CUES = {
     r"|must show|requir\w+"
     r"|whether|iff|if and only if|only if|would|goal|enough|suffices|(?:not"
     r"|cannot)(?: \w+)? (?:true|guarantee|have|say|hold)"
-    r"|solv\w+|contradict\w*|violat\w+|condition|definition|necessarily",
+    r"|solv\w+|contradict\w*|violat\w+|condition|(?<!by )(?<!by the )definition|necessarily",
 }
 _CUE = re.compile("|".join(rf"\b(?P<{mood}>{cues})\b" for mood, cues in reversed(_CUES.items())))
 CASE = re.compile(r"^\W*case \(?\w{1,3}\)? ?[:,]")

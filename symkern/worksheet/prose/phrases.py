@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from symkern.worksheet.documents.sentences import Clause, Link, Sentence
-from symkern.worksheet.documents.trees import NOTHING, Tree, name
+from symkern.worksheet.documents.trees import NOTHING, Tree, name, numeral
 from symkern.worksheet.models.habits import POINTS
 from symkern.worksheet.models.scope import MAPS, letter_of
 
@@ -58,6 +58,15 @@ def _write_limits(sentence: Sentence) -> None:
         below = replace(below, args=(name("y"), target))
     if below.args[0].kind != "name":
         return
+    for found in re.finditer(
+        r"§(\d+) +(?:tends|goes|converges) to +(?:§(\d+)|(\d+))\W*$", sentence.words
+    ):
+        clause = sentence.clauses[int(found[1])]
+        end = numeral(found[3]) if found[3] else sentence.clauses[int(found[2])].trees[0]
+        if len(clause.trees) == 1:
+            written = Tree("join", "->", (clause.trees[0], end))
+            text = sentence.shown(*found.span())
+            sentence.clauses[int(found[1])] = replace(clause, subjects=(written,), text=text)
     for at, clause in enumerate(sentence.clauses):
         arrow = _arrow(clause)
         if (

@@ -15,6 +15,7 @@ from symkern.worksheet.models.scope import (
     Range,
     Scope,
     is_kernel_name,
+    letter_of,
 )
 from symkern.worksheet.models.trials import value_of
 from symkern.worksheet.models.values import is_semidefinite
@@ -22,7 +23,7 @@ from symkern.worksheet.prose import conditions, features, verdicts
 from symkern.worksheet.prose.argument import Argument
 from symkern.worksheet.prose.conclusions import Conclusion, speaks_of_a_derived_one
 from symkern.worksheet.prose.definitions import Key, define
-from symkern.worksheet.prose.matrices import UNNAMED
+from symkern.worksheet.prose.matrices import is_written_out
 from symkern.worksheet.prose.operators import Operator
 from symkern.worksheet.prose.relations import Relation
 from symkern.worksheet.report import (
@@ -140,6 +141,17 @@ class Progress:
         if conclusion.is_supposed and entries and (unknowns := entries.names - {"pi", "e"}):
             self.scope.lost |= dict.fromkeys(unknowns, conclusion.line)  # it is a condition on them
             return None
+        own = self.scope.definitions.get((self.scope.kernel or "", 2))
+        free = {n for n in own.open_names if letter_of(n) in "fgh"} if own else set()
+        if conclusion.is_supposed and free and re.search("suppos|assum", self.sentence):
+            self.scope.lost |= dict.fromkeys(free, conclusion.line)
+            return None
+        if conclusion.hypotheses is not None:
+            if not verdicts.is_ready(conclusion, self.scope):
+                return None  # it states a theorem, of no kernel in particular
+            chosen = (n for n in conclusion.hypotheses if n != self.scope.kernel and "_" not in n)
+            is_overruled = any(map(self.scope.is_defined, chosen))
+            conclusion = replace(conclusion, is_vague=conclusion.is_vague or is_overruled)
         if conclusion.subject is None and self._has_rivals(conclusion):
             conclusion = replace(conclusion, is_vague=True)
         is_ready = verdicts.is_ready(conclusion, self.scope)
@@ -157,7 +169,8 @@ class Progress:
         if self.has_other_topic or speaks_of_a_derived_one(self.words):
             return True
         if conclusion.is_of_matrix and scope.matrix:
-            return scope.matrix not in ("K", "G", "M", UNNAMED) and len(self.defined) > 1
+            tables = [body for _, body in self.defined if body and is_written_out(body)]
+            return scope.matrix not in ("K", "G", "M") and (len(tables) > 1 or scope.matrix == "X")
         kernels = {key[0] for key, _ in self.defined if is_kernel_name(key[0])}
         is_affirmed = any(not c.is_denied and not c.is_premise for c, _, _ in self.waiting)
         is_ingredient = "_" in (scope.kernel or "") and len(kernels) > 1
@@ -196,6 +209,9 @@ class Progress:
         is_vague = is_vague and not self.scope.matrix or conclusion.is_vague
         if is_vague and found and found.status in (WRONG, GAP):
             return Mark(UNKNOWN, ["It does not say of which function it speaks."])
+        unread = [step.line for step in self.steps if step.status in (UNKNOWN, ERROR)]
+        if found and found.status == GAP and unread and argument.fault is None:
+            return Mark(UNKNOWN, [f"It is true, but may need line {unread[0]}, which is in doubt."])
         return found
 
     def _move_to_the_fallacy(self, conclusion: Conclusion) -> None:

@@ -17,7 +17,6 @@ from symkern.worksheet.models.scope import (
     letter_of,
 )
 from symkern.worksheet.models.trials import (
-    FAILS,
     HOLDS,
     UNTESTED,
     Outcome,
@@ -91,7 +90,7 @@ def other_scopes(
         for key, found in elsewhere.items()
         if not scope.is_defined(key[0]) and found.body != relation.right  # or it proves itself
         if not (scope.is_point(key[0]) and found.names)  # x = y is one case
-        if found.names or key[1] or key[0] not in sides[0] & sides[1]  # and so is a = 0
+        if found.names or key[0] not in sides[0] & sides[1]  # and so is a = 0
     }
     names = (
         {letter_of(label) for label in outcome.world.sampled}
@@ -113,7 +112,7 @@ def other_sizes(scope: Scope, relation: Relation, outcome: Outcome) -> Iterator[
     listed = {scope.habits.listed, *scope.habits.weights}
     places = {p.args[-1].text for p in parts if p.kind == "sub" and p.args[0].text in listed}
     is_whole = any(p.kind == "name" and p.text in "KG" for p in parts)
-    if outcome.status == FAILS and is_whole and places in ({"1", "2"}, {"1", "2", "3"}):
+    if outcome.status != HOLDS and is_whole and places in ({"1", "2"}, {"1", "2", "3"}):
         if not any(part.kind in ("dots", "sum") for part in parts):
             yield replace(scope, sizes=scope.sizes | {"#points": len(places)})
 

@@ -88,7 +88,26 @@ def _feature_map(phrase: Phrase) -> Mark | None:
     )
 
 
+def _rewriting(phrase: Phrase) -> Mark | None:
+    """Words for an equals sign. A pronoun on their left may point elsewhere, so it is no fault."""
+    clause, subject = phrase.clause(phrase.found["side"]), phrase.subject
+    if clause.links or len(clause.subjects) != 1:
+        return None
+    mentioned, (right,) = phrase.progress.mentioned, clause.subjects
+    before = mentioned[: len(mentioned) - mentioned[::-1].index(right) - 1][-1:]
+    is_pronoun = re.search(r"\b(this|which) +$", phrase.before)
+    left = subject or (before[0] if before and is_pronoun else None)
+    if not left or not left.args or left.stem or not right.args or not left.names & right.names:
+        return None
+    mark = _refutation(phrase.progress.scope, Relation(left, "=", right, 0))
+    if mark and mark.status == WRONG and (not subject or "equivalent" in phrase.found[0]):
+        return Mark(UNKNOWN, ["It is not equal to the formula before it. Write an equation."])
+    return mark if mark and mark.status == WRONG else None
+
+
 OF_FUNCTIONS: dict[str, Marker] = {
+    r"\b(?:equals|is (?:equal|equivalent) to|(?:simplifies|expands) to|can be (?:re)?written as)"
+    rf":? +(?P<side>§\d+){END}": _rewriting,
     rf"\bis {ADVERBS}(?P<not>not )?symmetric{END}": _symmetry,
     rf"\bis {ADVERBS}(?P<always>always )?(?:positive|nonnegative){END}": _sign,
     rf"(?:feature space has dimension|of the feature space is) +(?P<size>{VALUE}){END}": _dimension,

@@ -17,6 +17,7 @@ from symkern.worksheet.models.trials import (
     value_of,
 )
 from symkern.worksheet.models.values import (
+    MATRICES,
     PAIR,
     Mismatch,
     Undefined,
@@ -103,7 +104,9 @@ def _tried(subject: Tree, scope: Scope, conclusion: Conclusion) -> Outcome:
         )
         if is_number(matrix):
             matrix = np.array([[number(at(a, b)) for b in points] for a in points])
-        elif np.ndim(matrix) != 2:
+        elif np.ndim(matrix) == 2 and not variables:  # its K are matrices too, as in H K H
+            matrix = world(subject, {MATRICES: True})
+        if np.ndim(matrix) != 2:
             raise Mismatch("it is neither a function of two points nor a matrix")
         if not np.isfinite(matrix).all():
             raise Undefined
