@@ -139,7 +139,8 @@ def _trimmed(line: str, low: int, high: int) -> tuple[int, int]:
     is_last_word = (
         label and label[0].rstrip()[-1] in ".:" and line[:low].strip()
     )  # as in "1 and 3."
-    low = label.end() if label and not is_last_word else low
+    if label and not is_last_word:
+        return _trimmed(line, label.end(), high)  # it may have two, as in "Q1 d)"
     while low < high:
         inside = line[low:high]
         excess = inside.count("(") - inside.count(")") + inside.count("[") - inside.count("]")

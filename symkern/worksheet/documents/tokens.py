@@ -50,7 +50,7 @@ _SAME = {
         "T": "\\top \\intercal \\dagger ⊤", "'": "' \\prime ′ ’", "cap": "\\cap ∩",
         "cup": "\\cup ∪",
         "minus": "\\setminus \\backslash ∖", "row": "\\\\ \\cr \\newline", "gap": "\\quad \\qquad",
-        "brace": "\\underbrace \\overbrace", "not": "\\not", "floor(": "\\lfloor",
+        "brace": "\\underbrace \\overbrace", "not": "\\not \\centernot", "floor(": "\\lfloor",
         ")floor": "\\rfloor",
         "wedge": "\\wedge ∧", "vee": "\\vee ∨", "triangle": "\\triangle \\bigtriangleup △",
     },

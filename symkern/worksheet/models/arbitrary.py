@@ -242,6 +242,7 @@ def _is_kernel(names: "Names", label: str) -> bool:
     if is_kernel_name(label) or (label, 2) in names.scope.definitions:
         return True
     is_gram = letter_of(label) in ("G", "M") and not names.scope.says(label, said.REAL, said.MATRIX)
+    is_gram = is_gram and label not in names.scope.ranges
     return is_gram or names.scope.says(label, said.KERNEL)
 
 

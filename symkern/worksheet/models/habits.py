@@ -1,5 +1,6 @@
 """How a part of a solution uses its names, as all of its formulas show, the later ones too."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -53,6 +54,9 @@ class Habits:
         lists |= bool(vectors & {"x_i", "x_j"})
         listed = Counter(letter for letter, indices in stems if indices and letter in points)
         calls = [p.args for p in parts if p.kind == "call" and len(p.args) == 2]
+        products = (itertools.pairwise(p.args) for p in parts if p.kind == "times")
+        factors = {f.text for product in products for f, after in product if after.kind == "call"}
+        calls = [(f, at) for f, at in calls if f.text not in factors & set("abc")]  # a(x)^T y
         return cls(
             points,
             any(_shows_vector(part, points - weights) for part in parts),

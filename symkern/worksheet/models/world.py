@@ -252,6 +252,8 @@ class World:
 
     def _matrix(self, tree: Tree, local: Local) -> Value:
         rows = [row.args for row in tree.args]
+        if not any(rows):
+            raise Mismatch("a matrix is empty")
         if all(len(row) == 1 for row in rows) or len(rows) == 1:
             cells = tuple(cell for row in rows for cell in row)
             return self._in_line(self.each(cells, local), len(rows) == 1)

@@ -21,11 +21,12 @@ _GRAM_MATRIX = re.compile(
     r"|\b(points|get|gives?|obtain) (the )?matrix +(is +)?§"
     r"|(^\W*|\b(points?|at)\b[^§]*)we (get|obtain) +§0"
 )
+_REMEMBERED = 80  # formulas to which words may point back, so that cost stays linear
 _OF_MEMBERSHIP = ("in", "subset", ":")
 
 
 def take_clause(progress: Progress, clause: Clause, mood: str) -> None:
-    progress.mentioned += clause.trees
+    progress.mentioned = [*progress.mentioned, *clause.trees][-_REMEMBERED:]
     heads = [t for t in clause.subjects[-1:] if is_of_two_points(t) and not t.has("call", "sub")]
     signs = [link.sign for link in clause.links[:1]]
     progress.topics += heads if signs == ["="] else []

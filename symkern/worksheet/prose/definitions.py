@@ -51,7 +51,8 @@ def mentions(body: Tree, label: str) -> bool:
 def as_definition(head: Tree, body: Tree, line: int) -> tuple[Key, Definition] | None:
     """If the equation has the shape of one."""
     head = head.bare
-    if head.kind == "power" and head.args[1].text == "2" and _is_distance(head.args[0].bare):
+    base = head.args[0].bare if head.kind == "power" and head.args[1].text == "2" else NOTHING
+    if _is_distance(base) or base == name("d") and body.has("norm", "call"):
         return as_definition(head.args[0], Tree("function", "root", (body, head.args[1])), line)
     is_composed = (body.kind, body.text) == ("join", "o")
     is_composed = is_composed and all(letter_of(a.label or "") in MAPS for a in body.args)
@@ -184,8 +185,9 @@ def _of_entries(
 
 def define(scope: Scope, key: Key, definition: Definition) -> None:
     label, body = key[0], definition.body
+    is_diagonal = body is not None and body.text == "diag" and not body.names
     is_value = not key[1] and body and not body.names and "_" not in label  # as K = (2) is
-    is_function = key[1] == 2 or body and not body.has("matrix", "slot")
+    is_function = key[1] == 2 or body and not body.has("matrix", "slot") and not is_diagonal
     if (
         is_kernel_name(label)
         and is_function
@@ -216,7 +218,7 @@ def define(scope: Scope, key: Key, definition: Definition) -> None:
         scope.universal |= labels_in(body)
         scope.matrix = (
             label
-            if body.bare.kind == "matrix" and len(body.bare.args[0].args) > 1
+            if is_diagonal or body.bare.kind == "matrix" and len(body.bare.args[0].args) > 1
             else scope.matrix
         )
         turned = (part.args[0].text for part in body.walk() if part.kind == "transpose")

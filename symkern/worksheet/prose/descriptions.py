@@ -146,7 +146,7 @@ def _take_in(sentence: Sentence, words: str, scope: Scope) -> None:
         _declare(
             scope,
             list(names_in(sentence, found[0])),
-            before + (after if "not" not in after else ""),
+            before.replace("a kernel", "any kernel") + (after if "not" not in after else ""),
         )
         _note_properties(scope, list(names_in(sentence, found[0])), words)
         _note_adjectives(scope, list(names_in(sentence, found[0])), words, found)

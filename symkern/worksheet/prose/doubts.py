@@ -43,7 +43,7 @@ def not_holding(scope: Scope, relation: Relation, outcome: Outcome, is_head: boo
         on_right and any(map(is_kernel_name, only_left)) and scope.kernel is None
     ):  # the problem is not restated
         on_left, is_head = set(filter(is_kernel_name, only_left)), True
-    if on_left and is_head:
+    if on_left and is_head and relation.sign in ("=", "~"):
         scope.lost |= dict.fromkeys(on_left, relation.line)
         return Mark(
             UNCHECKED, [f"Nothing above says what {min(on_left)} is, so this was taken as given."]

@@ -13,14 +13,14 @@ from symkern.worksheet.prose.matrices import fixed_matrix, fixed_value
 from symkern.worksheet.prose.progress import Progress
 from symkern.worksheet.report import PLAUSIBLE, UNKNOWN, WRONG, Mark
 
-# At a kink, the leading eigenvalues from so many nodes are right to a tenth of the error allowed.
+# For min(x, y), so many nodes give the eigenvalues above that share of the largest to 0.5%.
 _NODES, _ERROR, _SMALLEST = 40, 0.04, 0.03
 _OF_A_MEASURE = re.compile(r"measure|weight|densit|uniform|normali[sz]ed|period|circle")
 
 
-def _eigenvalues(scope: Scope, low: float, high: float) -> Value:
+def _eigenvalues(scope: Scope, low: float, high: float, count: int) -> Value:
     """By Nyström's method, in descending order. None if the kernel has anything arbitrary."""
-    nodes, weights = gauss_legendre(_NODES)
+    nodes, weights = gauss_legendre(count)
     points, roots = low + (high - low) * nodes, np.sqrt((high - low) * weights)
 
     def weighted(world: World) -> Value:
@@ -48,9 +48,13 @@ def mark_of_operator(progress: Progress, trees: list[Tree]) -> Mark | None:
     values = [fixed_value(scope, tree) for tree in first]
     if not values or any(value is None or not is_number(value) for value in values):
         return None
-    if (true := _eigenvalues(scope, low, high)) is None:
+    true, rough = (_eigenvalues(scope, low, high, count) for count in (_NODES, _NODES // 2))
+    if true is None or rough is None:
         return None
     floor = _SMALLEST * np.abs(true).max()
+    leading = true[true > floor]
+    if len(leading) > len(rough) or not np.allclose(rough[: len(leading)], leading, _ERROR, 0):
+        return Mark(UNKNOWN, ["The kernel is too narrow for its eigenvalues to be tested."])
     tested = [value for value in values if abs(value) > floor]
     if all(np.abs(true - value).min() <= _ERROR * abs(value) for value in tested):
         return Mark(PLAUSIBLE, ["The operator has about these (numerical)."]) if tested else None

@@ -195,6 +195,21 @@ def _is_calculation(statement: Statement, outcome: Outcome) -> bool:
     return relation.sign == "=" and right.kind != "number" and is_of_a_formula
 
 
+def _unit_ball(statement: Statement, outcome: Outcome) -> Mark | None:
+    """That a point is shorter than 1 can only recall the domain."""
+    scope, relation = statement.progress.scope, statement.relation
+    left = relation.left
+    is_of_point = left.kind == "norm" and left.args[0].label in POINTS and outcome.world.sampled
+    if not (is_of_point and relation.sign in ("<", "<=") and relation.right.text == "1"):
+        return None
+    if statement.mood == ASSERTED and not re.search(
+        r"\b(since|because|as) +§", statement.progress.sentence
+    ):
+        return None
+    scope.region = said.BALL
+    return TAKEN_IN
+
+
 def _assumption(statement: Statement, outcome: Outcome) -> Mark | None:
     is_supposed = statement.mood in (CHOSEN, CONDITION, GLOSS, POSSIBLE)
     if not is_supposed or statement.shape or _is_calculation(statement, outcome):
@@ -320,6 +335,7 @@ _INTENTS: tuple[Callable[[Statement, Outcome], Mark | None], ...] = (
     _goal,
     _assignment,
     _form_of_a_function,
+    _unit_ball,
     _assumption,
     _consequence_of_a_supposition,
     _quoted_property,

@@ -77,8 +77,8 @@ class Progress:
     sentence: str = ""  # the words of the present one
     defined: list[tuple[Key, Tree | None]] = field(default_factory=list)  # all so far, in order
     seen: list[Tree] = field(default_factory=list)  # the sides of all relations so far
-    mentioned: list[Tree] = field(default_factory=list)  # and the other formulas too
-    formulas: list[Tree] = field(default_factory=list)  # those others alone
+    mentioned: list[Tree] = field(default_factory=list)  # the latest formulas of any kind
+    formulas: list[Tree] = field(default_factory=list)  # those that stand in no relation
     topics: list[Tree] = field(default_factory=list)  # formulas of two points that open a chain
     topic: Tree | None = None  # the last of those, or of the ones that stand alone
     waiting: list[tuple[Conclusion, int | None, Mark | None]] = field(default_factory=list)

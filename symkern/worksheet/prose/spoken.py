@@ -23,6 +23,9 @@ END = (  # of a phrase, so that nothing qualifies it
 )
 ZERO = Tree("number", "0")
 _HEDGED = re.compile(r"\b(if|iff|when\w*|unless|would|were|must|suppos\w+|assum\w+|provided)\b|\?")
+_DENIED = re.compile(r"\b(not|no|never)\b((?!because|since)[^,;])*$")
+_MOST_PHRASES = 20
+_TOO_LONG = Mark(UNKNOWN, ["The sentence states too much to follow. Split it."])
 _SUBJECT = re.compile(r"(§\d+)\W*(?:(?:which|that) +)?(?:ha(?:s|ve)|with|whose)? *(?:an? |the )?$")
 _PRONOUN = re.compile(
     r"(?:^\W*|[,;:] *|\b(?:so|and|hence|thus|therefore|then|but|since|because|as|that|clearly) +)"
@@ -99,14 +102,13 @@ def unless_vague(mark: Mark | None, is_sure: bool) -> Mark | None:
 
 def mark_phrases(progress: Progress, sentence: Sentence, markers: Mapping[str, Marker]) -> None:
     words = sentence.words
-    for pattern, mark_it in markers.items() if not _HEDGED.search(words) else ():
-        for found in re.finditer(pattern, words):
-            is_denied = re.search(
-                r"\b(not|no|never)\b((?!because|since)[^,;])*$", words[: found.start()]
-            )
-            if mood_at(words, found.start()) not in (ASSERTED, GLOSS) or is_denied:
-                continue
-            subject = _SUBJECT.search(words[: found.start()])
-            start = subject.start() if subject and found[0].startswith("is") else found.start()
-            line, text = sentence.lines[found.end() - 1], sentence.shown(start, found.end())
+    patterns = markers.items() if not _HEDGED.search(words) else ()
+    phrases = ((m, marker) for pattern, marker in patterns for m in re.finditer(pattern, words))
+    for count, (found, mark_it) in enumerate(phrases):
+        before, line = words[: found.start()], sentence.lines[found.end() - 1]
+        if count == _MOST_PHRASES:
+            return progress.guarded(line, found[0], lambda: _TOO_LONG)
+        if mood_at(words, found.start()) in (ASSERTED, GLOSS) and not _DENIED.search(before):
+            subject = _SUBJECT.search(before) if found[0].startswith("is") else None
+            text = sentence.shown((subject or found).start(), found.end())
             progress.guarded(line, text, partial(mark_it, Phrase(progress, sentence, found)))

@@ -33,6 +33,7 @@ from symkern.worksheet.prose import exact
 from symkern.worksheet.prose.argument import LONE_ENTRY, NON_NEGATIVE, Argument
 from symkern.worksheet.prose.conclusions import Conclusion
 from symkern.worksheet.prose.declarations import on_domain
+from symkern.worksheet.prose.matrices import fixed_matrix
 from symkern.worksheet.prose.relations import reading_of
 from symkern.worksheet.report import GAP, PLAUSIBLE, PROVED, UNKNOWN, WRONG, Mark, in_one_line
 
@@ -282,7 +283,12 @@ def with_argument(
     if is_lone and not _do_entries_refute(scope, argument):
         return Mark(GAP, [f"{LONE_ENTRY} The statement itself is true."])
     if conclusion.is_denied and not argument.has_refutation:
-        is_evident = argument.is_indefinite and not argument.has_idle_test
+        is_shown = (
+            conclusion.is_of_matrix
+            and not scope.chosen
+            and fixed_matrix(scope, subject) is not None
+        )
+        is_evident = (argument.is_indefinite or is_shown) and not argument.has_idle_test
         argument.has_refutation = is_evident or _do_entries_refute(scope, argument)
     if conclusion.is_denied and argument.has_example and not argument.has_refutation:
         return Mark(GAP, ["Nothing above fails to be semidefinite. The statement itself is true."])
