@@ -12,7 +12,9 @@ from symkern.worksheet.marking import looks_like_definition, read_statement
 from symkern.worksheet.reasons import read_reason
 from symkern.worksheet.sheet import Sheet
 
-_VERDICT = re.compile(r"(?i)\$|\b(kernel|psd|definite|eigen\w+|determinant|distance|yes|no)\b")
+_VERDICT = re.compile(
+    r"(?i)\$|\b(kernel|psd|mercer|valid|definite|eigen\w+|determinant|distance|yes|no)\b"
+)
 # A second sentence that claims something of its own, or a series with no start.
 _UNLIKE_A_WORKSHEET = re.compile(r"\$\. +[A-Z].*\$|\\sum_[a-z]\^\\infty")
 

@@ -10,6 +10,7 @@ _ABBREVIATIONS = [
     (r"\b(eq|cf|resp|thm|prop|def|w\.r\.t)\.", r"\1"),
     (r"\bsemi[- ]+(?=defin)", "semi"), (r"\bnon[- ](?=neg)", "non"),
     (r"\b(is|are)n['’]?t", r"\1 not"),
+    (r"\bit['’]s\b", "it is"),
     (r"\bcan['’]?t\b", "cannot"), (r"\bpositive-(?=semi|def)", "positive "),
 ]  # fmt: skip
 # A conclusion or a fallacy turns on these, so a slip of the keys must not hide one.

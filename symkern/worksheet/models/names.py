@@ -242,6 +242,10 @@ class Names:
         if chosen and letter == "x":
             return self._defined(chosen[place - 1], (), {}, None)
         found = self.world.point(f"{letter}_{place}")
+        if is_number(found) and not (self.scope.is_discrete or self.world.is_collapsed):
+            # Rounding must not make two of them one.
+            twins = (found == self.world.point(f"{letter}_{at}") for at in range(1, place))
+            found = found * (1 + 1e-3 * place) if any(twins) and not self.world.fixed else found
         if self.scope.is_sorted and is_number(found):
             found = sorted(
                 self.world.point(f"{letter}_{at + 1}") for at in range(self.world.count)

@@ -23,6 +23,9 @@ _ASKED_RULE = re.compile(
     rf"|true or false\W+{_OPERATION} is (?:always )?a (?:valid )?kernel"
 )
 _VERDICT = re.compile(r"\W*(?:answer\W+|so the statement is )?(yes|no|true|false)(?= *[,.]|$)")
+_MERCER = re.compile(
+    r"\b(?:so|hence|thus|therefore),? (mercer['’]s condition (?:holds|is satisfied))"
+)
 _LIKEWISE = re.compile(r"\bso is +(§\d+)")
 _AFTER_A_COLON = re.compile(r"^\W*(?:\w\W+)?§\d+ *(:) *(?=(?:not )?(?:an? )?(?:valid |kernel))")
 
@@ -31,6 +34,8 @@ def write_out(sentences: list[Sentence]) -> None:
     """In place, for the sentences of one part."""
     for sentence in sentences:
         _write_likewise(sentence)
+        if found := _MERCER.search(sentence.words):
+            sentence.rewrite(*found.span(1), "it is a kernel")
         if found := _AFTER_A_COLON.match(sentence.words):
             sentence.rewrite(*found.span(1), " is ")
     for question, answer in itertools.pairwise(sentences):

@@ -22,6 +22,7 @@ _GRAM_MATRIX = re.compile(
     r"|(^\W*|\b(points?|at)\b[^§]*)we (get|obtain) +§0"
 )
 _REMEMBERED = 80  # formulas to which words may point back, so that cost stays linear
+_COMPOUND = ("negative", "add", "power", "function", "fraction")
 _OF_MEMBERSHIP = ("in", "subset", ":")
 
 
@@ -60,7 +61,12 @@ def _take_matrix(progress: Progress, clause: Clause) -> Mark | None:
     is_its = found and (
         not found["owner"] or name(progress.scope.kernel or "") in progress.formulas[-2:]
     )
-    is_gram = is_its and len(tables) == 1
+    others = progress.formulas[:-1][-progress.sentence.count("§") :]
+    is_derived = any(t.kind in _COMPOUND and t.names - {"pi"} for t in others)
+    is_derived = (
+        is_derived or re.search("difference|reciprocal|quotient", progress.sentence) is not None
+    )
+    is_gram = is_its and len(tables) == 1 and not is_derived
     is_gram = is_gram and not speaks_of_another(progress.sentence)
     relation = Relation(name(UNNAMED), "=", table, clause.line)
     if is_gram and (mark := as_gram_matrix(progress, relation, shape)):

@@ -57,6 +57,7 @@ _ANOTHER = re.compile(
 _DERIVED = re.compile(
     r"(?:^\W*|, +|\b(?:then|but|and) +)(?:(?:its|their) (?!det|eigen|trace|gram|kernel|diagonal"
     r"|entr|minor|feature|value|quadratic)|the (?:first|second|entrywise|elementwise) "
+    r"|the (?:numerator|denominator|exponent|term|factor) "
     r"|(?:add|subtract|shift|multiply|divid|scal|negat|squar)ing\b)"
 )
 _ASKING = re.compile(

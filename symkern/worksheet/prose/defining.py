@@ -34,9 +34,7 @@ from symkern.worksheet.report import (
     Mark,
 )
 
-_STATED_ANEW = re.compile(
-    r"(?!.*\b(then|so|hence|thus|therefore)\b)[^§]*§0 +is (not |also )*(an? )?(valid|kernel)"
-)
+_TOPIC = re.compile(r"[^§]*§0 +(is (not |also )*(an? )?(valid|kernel)|has (the )?feature map)")
 _ANOTHER = re.compile(
     r"\b(another|alternative\w*|instead|not unique)\b|^\W*for the \w+( kernel)?, +§0"
 )
@@ -263,9 +261,15 @@ def is_new_meaning(
     is_redone = label in progress.stale or _REDONE.search(progress.sentence)
     if is_redone and shape[0][1] == 1 and not is_kernel_name(label):
         return True
-    if _ANOTHER.search(progress.sentence) or (
-        progress.has_concluded and _STATED_ANEW.match(progress.sentence)
-    ):
+    is_listed = sum(key == shape[0] for key, _ in progress.defined) > 1  # as in a list of answers
+    is_topic = (
+        not progress.place
+        and _TOPIC.match(progress.sentence)
+        and (
+            is_listed or not re.search(r"\b(then|so|hence|thus|therefore)\b.*§0", progress.sentence)
+        )
+    )
+    if _ANOTHER.search(progress.sentence) or is_topic and is_kernel_name(label):
         return True
     is_tried = re.search(r"§\d+ +(gives|yields|shows|leads)", progress.sentence)
     if (

@@ -84,6 +84,10 @@ _NAMED_KERNEL = (
     r"(gaussian|rbf|laplac\w+|linear|polynomial|min) kernel"
 )
 _LIST = r"§\d+(?: *(?:,|and|, and) *§\d+)*"
+_SUPPOSED_KERNELS = (  # as that k_1 - k_2 is one
+    rf"\b(?:let|suppose|assume|such that)(?: that)?(?: both)? ({_LIST}) (?:be|is|are) "
+    r"(?:also |both )?(?:an? )?(?:kernel|psd)"
+)
 _CLAUSE_END = (
     r"§|[,.;:(]| (?:and|so|then|with|we|since|because|to|on|of|that|which|whose|is not|as) "
 )
@@ -240,6 +244,15 @@ def _note_named_kernel(sentence: Sentence, words: str, scope: Scope) -> None:
 
 def _note_supposed_kernels(sentence: Sentence, words: str, scope: Scope) -> None:
     """To suppose that f(|x - y|) is a kernel is to say much of f."""
+    for found in re.finditer(_SUPPOSED_KERNELS, words):
+        trees = (t for at in re.findall(r"\d+", found[1]) for t in sentence.clauses[int(at)].trees)
+        parts = (p for tree in trees if tree.kind in ("add", "negative") for p in tree.walk())
+        labels = (
+            p.label for p in parts if p.label and (is_kernel_name(p.label) or p.label.isupper())
+        )
+        scope.lost |= dict.fromkeys(
+            (n for n in labels if not scope.is_defined(n)), sentence.lines[0]
+        )
     supposing = r"\b(?:if|suppose|assume|given|let|since|know)\b[a-z ]{0,25}"
     for found in re.finditer(supposing + r"§(\d+) (?:is|be) (?:\w+ ){1,4}kernel", words):
         clause = sentence.clauses[int(found[1])]

@@ -26,7 +26,8 @@ from symkern.worksheet.prose.spoken import (
 from symkern.worksheet.report import PLAUSIBLE, UNKNOWN, WRONG, Mark
 
 _OF = r"(?: +of +(?P<of>§\d+)| of (?:the|this) (?:gram |kernel |integral )?(?:matrix|operator))?"
-_IS = r"(?: +(?:is|are|equals?)| *:)?(?: +(?:then|thus|therefore|clearly|also|just|equal to))*"
+_IS = r"(?: +(?:is|are|equals?|gives|(?:comes?|works?|turns?) out (?:as|to|to be))| *:)?"
+_IS += r"(?: +(?:then|thus|therefore|clearly|also|just|equal to))*"
 _SIGNS = {"negative": "<", "positive": ">=", "nonnegative": ">=", "at most": "<=", "about": "~"}
 _SIGNS |= {"approximately": "~", "at least": ">="}
 _EIGENVALUES = (
@@ -185,7 +186,7 @@ def _signs_of_eigenvalues(phrase: Phrase) -> Mark | None:
     if "definite" in words:
         signs = (-1, 1) if "indefinite" in words else (-1,)
         return phrase.tested(spectra.has_signs(signs, () if signs[1:] else (1,), slack))
-    if re.search(r"are (all |both )?negative", words):
+    if re.search(r"are (\w+ )*negative", words):
         return phrase.tested(spectra.has_signs((-1,), (1,), slack))
     if re.search(r"\bnegative", words):
         return phrase.tested(spectra.has_signs((-1,), (), slack))
@@ -228,7 +229,7 @@ OF_MATRICES: dict[str, Marker] = {
     rf" +(?P<value>{VALUE}){END}": _form,
     rf"\bleading (?:principal )?minors{_OF}{_IS} +(?P<values>{VALUES}){END}": _minors,
     rf"\bcharacteristic polynomial{_OF}{_IS} +(?P<value>§\d+){END}": _characteristic,
-    rf"^\W*(?:so |hence |thus )?the (?:\w+ )?(?:distance|norm)\b[^,.]* is"
+    rf"^\W*(?:so |hence |thus )?the (?:\w+ )?(?:distance|norm)\b[^,.]* is(?: at most)?"
     rf" +(?P<value>{VALUE})\W*$": _unwritten,
     r"\b(?:their|its) (?P<operation>sum|difference|(?:hadamard|entrywise) product|inverse) is"
     rf" +(?P<value>§\d+){END}": _combination,
@@ -237,9 +238,12 @@ OF_MATRICES: dict[str, Marker] = {
     rf"(?<![\w§])(?P<values>{VALUE}) +is an eigenvalue": _one_eigenvalue,
     rf"\beigenvectors?(?: for +(?P<own>{VALUE}))?{_OF}{_IS}"
     rf" +(?P<vectors>{VALUES}){END}": _eigenvectors,
+    rf"\b(?:eigenvalue|for) +(?P<own>{VALUE}) +(?:has|the) (?:the )?eigenvector(?: is)?"
+    r" +(?P<vectors>§\d+)": _eigenvectors,
     r"(?P<vectors>§\d+) +is an eigenvector": _eigenvectors,
-    rf"\beigenvalues{_OF} +are (?:all |both )?(?:positive|(?:non)?negative){END}"
+    rf"\beigenvalues{_OF} +are {ADVERBS}(?:all |both )?(?:positive|(?:non)?negative){END}"
     rf"|(?<=has a )negative eigenvalue{END}"
     rf"|\bis {ADVERBS}(?:negative (?:semi)?|in)definite{END}": _signs_of_eigenvalues,
-    rf"\bis {ADVERBS}(?P<not>not )?(?P<word>invertible|nonsingular|singular){END}": _regularity,
+    rf"\b(?:is (?:psd and )?|has ){ADVERBS}(?P<not>not )?"
+    rf"(?P<word>invertible|nonsingular|singular|full rank){END}": _regularity,
 }

@@ -33,7 +33,9 @@ _OF_ANY_KERNEL = re.compile(
     r"\b((an?|any|every|all) (\w+ )?(kernel|psd matri\w+)s?|kernels) +(must|satisf|ha[sv]|are\b)"
     r"|\bfor (an?|any|every|all) (\w+ )?kernels?( +§\d+)? *,"
 )
-_CHANGE = re.compile(r"\b(chang(e|ing)|mov(e|ing)|flip(ping)?|replac(e|ing)|swap(ping)?)\b")
+_CHANGE = re.compile(
+    r"\b(chang(e|ing)|mov(e|ing)|flip(ping)?|replac(e|ing)|swap(ping)?|instead|trying)\b"
+)
 _UNREAL = re.compile(r"\b(would|were|is false)\b|§\d+ *, *fails|might try")
 
 
@@ -303,8 +305,12 @@ def _special_case(statement: Statement, outcome: Outcome) -> Mark | None:
 
 
 def _after_a_change(statement: Statement, outcome: Outcome) -> Mark | None:
+    progress = statement.progress
+    opens_with_formula = re.match(r"\W*(for|with) +§0 *, +§1", progress.sentence)
+    has_vector = opens_with_formula and [t.kind for t in progress.mentioned[-3:-2]] == ["list"]
+    has_vector = has_vector and progress.formulas[-1:] == progress.mentioned[-3:-2]
     is_concrete = outcome.status == FAILS and outcome.world.used and not outcome.world.sampled
-    if not (is_concrete and statement.is_head and _CHANGE.search(statement.progress.words)):
+    if not (is_concrete and statement.is_head and (has_vector or _CHANGE.search(progress.words))):
         return None
     return Mark(
         UNKNOWN, ["The words seem to change a value above. Give the new one by an equation."]

@@ -243,6 +243,7 @@ class _Part:
         conditions, self.progress.ranges = len(self.scope.conditions), dict(self.scope.ranges)
         definitions, above = dict(self.scope.definitions), self.progress.above
         for clause, mood in early:
+            self.progress.place = sentence.clauses.index(clause)
             take_clause(self.progress, clause, mood)
         local = [
             key
@@ -253,6 +254,7 @@ class _Part:
         for clause, mood in (pair for pair in pairs if pair not in early):
             following = sentence.clauses[sentence.clauses.index(clause) + 1 :][:1]
             self.progress.pending = {key[0] for key in _definitions_in(following) if key[1] == 1}
+            self.progress.place = sentence.clauses.index(clause)
             take_clause(self.progress, clause, mood)
             if "period" in sentence.words:
                 declarations.apply_period(self.sentences, self.scope)

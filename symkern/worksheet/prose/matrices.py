@@ -14,7 +14,8 @@ UNNAMED, GRAM = "the matrix", "#gram"
 _MOST_RECALLED = 12
 _PART = re.compile(
     r"\b(minors?|sub-?matri\w+|blocks?|corner|inverse"
-    r"|(restrict|delet|remov|drop|replac|chang)\w*|first (two|three)|cent(e?r)ed|normali[sz]ed)\b"
+    r"|(restrict|delet|remov|drop|replac|chang"
+    r"|squaring|doubl(?=ing))\w*|first (two|three)|cent(e?r)ed|normali[sz]ed)\b"
 )
 
 

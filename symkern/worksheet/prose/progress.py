@@ -41,7 +41,7 @@ from symkern.worksheet.report import (
 
 _NO_FEATURES = re.compile(
     r"^(?!.*feature).*\b(eigen ?\w+|profile|density|characteristic)\b"
-    r"|\bthe linear kernel has\b"
+    r"|\bthe linear kernel has\b|\bthe (\w+ )?(term|factor|exponent|summand) (is|has)\b"
 )
 _FOREIGN = "Only English words are read, and these may hold a hypothesis. Without them it fails: "
 
@@ -75,6 +75,7 @@ class Progress:
     cell: int | None = None
     words: str = ""  # the latest prose
     sentence: str = ""  # the words of the present one
+    place: int = 0  # of the present clause in it
     defined: list[tuple[Key, Tree | None]] = field(default_factory=list)  # all so far, in order
     seen: list[Tree] = field(default_factory=list)  # the sides of all relations so far
     mentioned: list[Tree] = field(default_factory=list)  # the latest formulas of any kind

@@ -74,18 +74,31 @@ def _triangle(phrase: Phrase) -> Mark | None:
 
 
 def _feature_map(phrase: Phrase) -> Mark | None:
-    """One with no name, of a formula that is named before it."""
-    owner, offered = (phrase.clause(phrase.found[group]) for group in ("owner", "map"))
-    scope, (kernel, map_) = phrase.progress.scope, (owner.trees[-1], offered.trees[-1])
-    is_general = not features.points_in(kernel) and any(map(is_kernel_name, kernel.names))
-    if offered.links or map_.bare.kind == "call" or len(features.points_in(map_)) != 1:
+    """Of a formula. A map may stand without its point, as in phi_1 + phi_2."""
+    scope, kernel = phrase.progress.scope, phrase.clause(phrase.found["owner"]).trees[-1]
+    if phrase.found["map"]:
+        offered = phrase.clause(phrase.found["map"])
+        map_ = offered.trees[-1] if not offered.links else None
+    else:
+        defined = [label for (label, _), _ in phrase.progress.defined if label in MAPS]
+        map_ = name(defined[-1]) if defined else None
+    if map_ is None or (map_ := _with_its_point(scope, map_)) is None:
         return None
+    is_general = not features.points_in(kernel) and any(map(is_kernel_name, kernel.names))
     is_known = scope.is_defined(kernel.label) if kernel.label else is_general
-    return (
-        features.mark_as_map(scope, kernel, map_)
-        if is_known or features.is_of_two_points(kernel)
-        else None
-    )
+    is_kernel = is_known or features.is_of_two_points(kernel)
+    return features.mark_as_map(scope, kernel, map_) if is_kernel else None
+
+
+def _with_its_point(scope: Scope, map_: Tree) -> Tree | None:
+    """None for a name that only stands for whatever map there is."""
+    head = map_.bare.args[0] if map_.bare.kind == "call" else map_
+    if head.stem:
+        return head if scope.is_defined(head.label or "") else None
+    if not features.points_in(map_):
+        bare = (part for part in map_.walk() if part.stem and part.stem[0] in MAPS)
+        map_ = map_.replaced({part: Tree("call", "", (part, name("x"))) for part in bare})
+    return map_ if len(features.points_in(map_)) == 1 else None
 
 
 def _rewriting(phrase: Phrase) -> Mark | None:
@@ -106,6 +119,7 @@ def _rewriting(phrase: Phrase) -> Mark | None:
 
 
 OF_FUNCTIONS: dict[str, Marker] = {
+    rf"(?:(?P<map>§\d+)|\bthis) +is a feature map (?:of|for) +(?P<owner>§\d+){END}": _feature_map,
     r"\b(?:equals|is (?:equal|equivalent) to|(?:simplifies|expands) to|can be (?:re)?written as)"
     rf":? +(?P<side>§\d+){END}": _rewriting,
     rf"\bis {ADVERBS}(?P<not>not )?symmetric{END}": _symmetry,

@@ -30,7 +30,7 @@ _SUBJECT = re.compile(r"(§\d+)\W*(?:(?:which|that) +)?(?:ha(?:s|ve)|with|whose)
 _PRONOUN = re.compile(
     r"(?:^\W*|[,;:] *|\b(?:so|and|hence|thus|therefore|then|but|since|because|as|that|clearly) +)"
     r"(?:(?:it|this|which|(?:the|this) (?:gram |kernel )?matrix) +(?:has +(?:an? |the )?)?"
-    r"|(?:its|whose|the|all(?: its| the| three| four)?|both|with) +)?$"
+    r"|(?:its|whose|the|all(?: its| the| three| four)?|both|with|(?:comput|calculat)ing the) +)?$"
 )
 
 
