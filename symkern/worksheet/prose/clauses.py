@@ -5,6 +5,7 @@ from functools import partial
 
 from symkern.worksheet.documents.sentences import Clause
 from symkern.worksheet.documents.trees import Tree, name
+from symkern.worksheet.models.habits import POINTS
 from symkern.worksheet.models.scope import Definition, Scope, letter_of
 from symkern.worksheet.prose import declarations
 from symkern.worksheet.prose.features import is_of_two_points
@@ -124,6 +125,8 @@ def _is_step(remark: Clause) -> bool:
     if len(remark.subjects) != 1 or remark.subjects[0].stem or not remark.subjects[0].names:
         return False
     first = remark.links[0]
+    if first.side.kind == "number" and not remark.subjects[0].names.isdisjoint(POINTS):
+        return False  # as in (|x| = 1), a condition on the row
     return (
         first.sign == "="
         or first.sign in ORDERS

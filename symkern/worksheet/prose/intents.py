@@ -198,12 +198,15 @@ def _is_calculation(statement: Statement, outcome: Outcome) -> bool:
 
 
 def _unit_ball(statement: Statement, outcome: Outcome) -> Mark | None:
-    """That a point is shorter than 1 can only recall the domain."""
+    """That a point has a length of at most 1 can only recall the domain."""
     scope, relation = statement.progress.scope, statement.relation
     left = relation.left
     is_of_point = left.kind == "norm" and left.args[0].label in POINTS and outcome.world.sampled
-    if not (is_of_point and relation.sign in ("<", "<=") and relation.right.text == "1"):
+    if not (is_of_point and relation.sign in ("<", "<=", "=") and relation.right.text == "1"):
         return None
+    if relation.sign == "=":
+        doubt = Mark(UNKNOWN, ["If this is a hypothesis, state it first."])
+        return doubt if statement.mood == ASSERTED else None
     if statement.mood == ASSERTED and not re.search(
         r"\b(since|because|as) +§", statement.progress.sentence
     ):
@@ -248,6 +251,10 @@ def _consequence_of_a_supposition(statement: Statement, outcome: Outcome) -> Mar
     if outcome.status != FAILS:
         return None
     is_bound = relation.sign in (">=", "<=")
+    kernel = progress.scope.kernel
+    is_pure = relation.left.names | relation.right.names <= {kernel, *progress.scope.habits.points}
+    if is_bound and is_pure and kernel in world.used and not _holds_of_any(progress, relation):
+        return None  # no kernel need satisfy it
     is_absurd = is_bound and statement.is_head and not relation.left.names | relation.right.names
     is_of_features = progress.scope.kernel in world.used and world.sampled.keys() & set(MAPS)
     if progress.is_supposing and (is_bound or is_of_features) or progress.is_denied and is_absurd:
@@ -265,12 +272,19 @@ def _quoted_property(statement: Statement, outcome: Outcome) -> Mark | None:
         return None
     is_general = bool(_OF_ANY_KERNEL.search(progress.sentence))
     if is_general or progress.is_refuting and statement.is_head:
-        general, own = progress.scope.copy(), (progress.scope.kernel, progress.scope.matrix)
-        general.definitions = {k: d for k, d in general.definitions.items() if k[0] not in own}
-        is_free = is_general and progress.is_denied and own[0] not in outcome.world.used
-        if is_free or relation.tried(general).status == HOLDS and not _is_defining(relation):
+        is_free = (
+            is_general and progress.is_denied and progress.scope.kernel not in outcome.world.used
+        )
+        if is_free or _holds_of_any(progress, relation) and not _is_defining(relation):
             return _IF_A_KERNEL
     return _IF_A_KERNEL if progress.is_denied and _UNREAL.search(progress.sentence) else None
+
+
+def _holds_of_any(progress: Progress, relation: Relation) -> bool:
+    """With any kernel and Gram matrix in place of those in hand."""
+    general, own = progress.scope.copy(), (progress.scope.kernel, progress.scope.matrix)
+    general.definitions = {k: d for k, d in general.definitions.items() if k[0] not in own}
+    return relation.tried(general).status == HOLDS
 
 
 def _is_defining(relation: Relation) -> bool:

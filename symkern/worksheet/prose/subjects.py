@@ -36,7 +36,12 @@ def with_subject(
             )
     for at in re.findall(r"§(\d+) +(?:is|has)\b", sentence.words[: conclusion.place])[-1:]:
         clause = sentence.clauses[int(at)]
-        if not clause.links and clause.trees == [topic] and scope.kernel:
+        if (
+            not clause.links
+            and clause.trees == [topic]
+            and scope.kernel
+            and "matrix" not in conclusion.text
+        ):
             return replace(conclusion, is_vague=True)
     if topic and not scope.kernel and not scope.matrix:
         return replace(conclusion, subject=topic, is_vague=True, is_premise=True)
