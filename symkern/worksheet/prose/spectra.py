@@ -6,7 +6,7 @@ import numpy as np
 
 from symkern.worksheet.documents.trees import Tree
 from symkern.worksheet.models.scope import Scope
-from symkern.worksheet.models.values import Value, flat, is_number, shown
+from symkern.worksheet.models.values import Value, flat, is_number, is_symmetric, shown
 from symkern.worksheet.prose.matrices import fixed_matrix, fixed_value
 from symkern.worksheet.report import PLAUSIBLE, WRONG, Mark
 
@@ -40,11 +40,12 @@ def has_eigenvalues(scope: Scope, trees: list[Tree], place: int | None = None) -
 
     def test(matrix: Value) -> tuple[bool, str]:
         true = _eigenvalues(matrix)
+        noise = (1e-13 if is_symmetric(matrix) else 1e-7) * np.abs(true).max()
         candidates, holds = true if place is None else true[[place]], True
         for at, (tree, value) in enumerate(zip(signed, values, strict=True)):
             gaps = np.sort(np.abs(candidates - value))
             repeats = min(signed[:at].count(tree), len(gaps) - 1)
-            holds &= gaps[repeats] <= (_precision(tree) or 1e-7 * np.abs(true).max())
+            holds &= gaps[repeats] <= (_precision(tree) or max(1e-7 * abs(value), noise))
         return bool(holds), f"the eigenvalues are {shown(true)}"
 
     return test
@@ -70,7 +71,9 @@ def has_eigenvectors(
             factors = stated if is_paired else [image @ vector / (vector @ vector or 1)]
             factors = factors[at : at + 1] if is_paired and is_in_order else factors
             gap = min(np.abs(image - factor * vector).max() for factor in factors)
-            if gap > allowed * (size + (allowed > 1e-7)) * max(1.0, np.abs(vector).max()):
+            if gap > allowed * (size + (allowed > 1e-7)) * max(
+                allowed > 1e-7, np.abs(vector).max()
+            ):
                 return False, f"it takes {shown(vector)} to {shown(image)}"
         return True, ""
 
@@ -86,7 +89,7 @@ def has_minors(scope: Scope, trees: list[Tree]) -> Test | None:
     def test(matrix: Value) -> tuple[bool, str]:
         sizes = range(1, len(matrix) + 1)
         true = np.array([np.linalg.det(matrix[:size, :size]) for size in sizes])
-        noise = 1e-9 * np.abs(matrix).max() ** np.array(sizes) + max(map(_precision, trees))
+        noise = 1e-9 * np.cumprod(np.abs(matrix).max(axis=1)) + max(map(_precision, trees))
         runs = (slice(start, start + len(values)) for start in range(len(true) - len(values) + 1))
         holds = any((np.abs(true[run] - values) <= noise[run]).all() for run in runs)
         return holds, f"the leading minors are {shown(true)}"
